@@ -1,0 +1,19 @@
+// Averages each pixel's four samples.
+
+@group(0) @binding(0) var samples: texture_multisampled_2d<f32>;
+
+@vertex
+fn vertex(@builtin(vertex_index) index: u32) -> @builtin(position) vec4f {
+    return vec4f(4.0 * vec2f(vec2u(index & 1u, index >> 1u)) - 1.0, 0.0, 1.0);
+}
+
+@fragment
+fn fragment(@builtin(position) position: vec4f) -> @location(0) vec4f {
+    let pixel = vec2u(position.xy);
+    let a = textureLoad(samples, pixel, 0);
+    let b = textureLoad(samples, pixel, 1);
+    let c = textureLoad(samples, pixel, 2);
+    let d = textureLoad(samples, pixel, 3);
+    // Squares are near enough to linear light, and give equal samples back exactly.
+    return sqrt((a * a + b * b + c * c + d * d) / 4.0);
+}

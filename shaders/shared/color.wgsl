@@ -1,0 +1,12 @@
+// Between sRGB values and linear light.
+
+// The polynomial of `src/lanes.rs`: a lookup decodes sixteen texels, too many for `pow`.
+fn decode_srgb(x: vec3f) -> vec3f {
+    let curve = (((x * -0.1111348 + 0.5183012) * x + 0.5638166) * x + 0.02795602) * x + 0.001061023;
+    return select(curve, x / 12.92, x < vec3f(0.04045));
+}
+
+fn encode_srgb(linear: vec3f) -> vec3f {
+    let x = saturate(linear);
+    return select(1.055 * pow(x, vec3f(1.0 / 2.4)) - 0.055, x * 12.92, x < vec3f(0.0031308));
+}

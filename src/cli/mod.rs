@@ -1,0 +1,76 @@
+//! The command line.
+
+mod info;
+mod render;
+mod run;
+
+use std::{io, path::PathBuf};
+
+use clap::{Parser, Subcommand};
+
+use crate::{editor::CommandError, formats::FileError, ui};
+
+/// Paint 3D models that have no UV map.
+#[derive(Parser)]
+#[command(name = "octopaint", version, args_conflicts_with_subcommands = true)]
+pub struct Arguments {
+    /// A model (.obj) or a project (.ron) to open in the editor
+    file: Option<PathBuf>,
+    /// Texels along a model's longest side: a power of two [default: 2048]
+    #[arg(long, requires = "file")]
+    resolution: Option<u32>,
+    #[command(subcommand)]
+    task: Option<Task>,
+}
+
+#[derive(Subcommand)]
+enum Task {
+    /// Say what a model or a project holds
+    Info {
+        file: PathBuf,
+        /// Print one JSON object
+        #[arg(long)]
+        json: bool,
+    },
+    /// Run a script of commands, with no window
+    Run {
+        script: PathBuf,
+        /// Print a line of JSON as each command ends
+        #[arg(long)]
+        json: bool,
+    },
+    /// Draw a model or a project into a PNG picture
+    Render(render::Options),
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum CliError {
+    #[error(transparent)]
+    Command(#[from] CommandError),
+    #[error(transparent)]
+    File(#[from] FileError),
+    #[error("{}: line {line}: {name}: {cause}", script.display())]
+    Script { script: PathBuf, line: usize, name: String, cause: Box<CommandError> },
+    #[error(transparent)]
+    Window(#[from] ui::WindowError),
+    #[error("the results cannot be printed: {0}")]
+    Output(#[from] io::Error),
+}
+
+impl Arguments {
+    pub fn run(self) -> Result<(), CliError> {
+        match self.task {
+            None => Ok(ui::run(self.file, self.resolution)?),
+            Some(Task::Info { file, json }) => info::print(&file, json),
+            Some(Task::Run { script, json }) => run::script(&script, json),
+            Some(Task::Render(options)) => options.render(),
+        }
+    }
+}
+
+/// Prints what the user should know of the picture, if anything.
+fn warn_if_softened(editor: &crate::editor::Editor) {
+    if let Some(warning) = editor.softened() {
+        eprintln!("warning: {warning}");
+    }
+}

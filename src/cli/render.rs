@@ -1,0 +1,87 @@
+//! `octopaint render`.
+
+use std::path::PathBuf;
+
+use glam::{DVec3, UVec2};
+
+use super::{CliError, warn_if_softened};
+use crate::{
+    color::Srgb,
+    editor::{Command, Editor, Navigation},
+    render::Shading,
+    view::{Side, UpAxis},
+};
+
+/// With no camera options, a project is seen as it was saved, and a model is framed.
+#[derive(clap::Args)]
+pub struct Options {
+    /// A model (.obj) or a project (.ron)
+    file: PathBuf,
+    /// The picture to write (.png)
+    #[arg(short, long)]
+    output: PathBuf,
+    /// In pixels
+    #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = parse_size)]
+    size: UVec2,
+    /// Frame the model from this side
+    #[arg(long, value_enum, ignore_case = true, conflicts_with_all = ["eye", "target"])]
+    view: Option<Side>,
+    /// Where the camera is, in the model's units
+    #[arg(long, value_name = "X,Y,Z", value_parser = parse_point, allow_hyphen_values = true)]
+    eye: Option<DVec3>,
+    /// What the camera looks at
+    #[arg(long, value_name = "X,Y,Z", value_parser = parse_point, allow_hyphen_values = true)]
+    target: Option<DVec3>,
+    /// The model's upward axis
+    #[arg(long, value_enum, ignore_case = true)]
+    up: Option<UpAxis>,
+    /// The vertical field of view, in degrees
+    #[arg(long)]
+    fov: Option<f64>,
+    /// Draw with no perspective
+    #[arg(long)]
+    ortho: bool,
+    #[arg(long, value_enum, ignore_case = true, default_value = "shaded")]
+    shading: Shading,
+    /// A flat colour, as #rrggbb
+    #[arg(long, value_name = "COLOR")]
+    background: Option<Srgb>,
+}
+
+impl Options {
+    pub fn render(self) -> Result<(), CliError> {
+        let Self { eye, target, fov, .. } = self;
+        let camera =
+            |eye, target, fov| Command::Camera { eye, target, up: None, fov, ortho_height: None, size: None };
+        let mut commands =
+            vec![Command::resize(self.size), Command::open(self.file), camera(None, None, fov)];
+        let look = self.view.into_iter().flat_map(|side| [Navigation::Look(side), Navigation::Frame]);
+        let ortho = self.ortho.then_some(Navigation::Orthographic(true));
+        commands
+            .extend(self.up.map(Navigation::Up).into_iter().chain(ortho).chain(look).map(Command::Navigate));
+        commands.push(camera(eye, target, None));
+        commands.extend(ortho.map(Command::Navigate));
+        commands.push(Command::Render {
+            path: self.output,
+            shading: Some(self.shading),
+            background: self.background,
+        });
+
+        let mut editor = Editor::new(None);
+        commands.into_iter().try_for_each(|command| editor.apply(command).map(drop))?;
+        warn_if_softened(&editor);
+        Ok(())
+    }
+}
+
+fn parse_size(text: &str) -> Result<UVec2, &'static str> {
+    parse_list(text, &['x', 'X', ',']).map(UVec2::from_array).ok_or("write the size like 1280x720")
+}
+
+fn parse_point(text: &str) -> Result<DVec3, &'static str> {
+    parse_list(text, &[',']).map(DVec3::from_array).ok_or("write the point like 0,1.5,-4")
+}
+
+fn parse_list<T: std::str::FromStr, const N: usize>(text: &str, separators: &[char]) -> Option<[T; N]> {
+    text.split(separators).map(|item| item.trim().parse().ok()).collect::<Option<Vec<T>>>()?.try_into().ok()
+}

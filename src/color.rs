@@ -1,0 +1,121 @@
+//! Colours in their three forms: sRGB bytes as users type them, texels as bricks store them,
+//! and linear light, in which all blending and filtering is done.
+
+use std::{fmt, str::FromStr};
+
+use bytemuck::{Pod, Zeroable};
+use glam::Vec3;
+use serde::{Deserialize, Serialize};
+
+/// An opaque colour as sRGB bytes, written `"#rrggbb"`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
+pub struct Srgb(pub [u8; 3]);
+
+impl Srgb {
+    pub fn to_linear(self) -> Vec3 {
+        Vec3::from_array(self.0.map(decode))
+    }
+
+    pub fn from_linear(linear: Vec3) -> Self {
+        Self(linear.to_array().map(encode))
+    }
+}
+
+/// One sRGB byte as linear light.
+pub fn decode(byte: u8) -> f32 {
+    match f32::from(byte) / 255.0 {
+        dark @ ..=0.04045 => dark / 12.92,
+        value => ((value + 0.055) / 1.055).powf(2.4),
+    }
+}
+
+/// Linear light as the nearest sRGB byte.
+pub fn encode(linear: f32) -> u8 {
+    let value = match linear {
+        dark @ ..=0.003_130_8 => dark * 12.92,
+        value => 1.055 * value.powf(1.0 / 2.4) - 0.055,
+    };
+    (value * 255.0).round() as u8
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("{0:?} is not a colour; write it as \"#rrggbb\", for example \"#c0392b\"")]
+pub struct ColorError(String);
+
+impl FromStr for Srgb {
+    type Err = ColorError;
+
+    fn from_str(text: &str) -> Result<Self, ColorError> {
+        let digits = text.trim().trim_start_matches('#');
+        let well_formed = digits.len() == 6 && digits.bytes().all(|b| b.is_ascii_hexdigit());
+        match u32::from_str_radix(digits, 16).map(u32::to_be_bytes) {
+            Ok([_, rgb @ ..]) if well_formed => Ok(Self(rgb)),
+            _ => Err(ColorError(text.to_owned())),
+        }
+    }
+}
+
+impl TryFrom<String> for Srgb {
+    type Error = ColorError;
+
+    fn try_from(text: String) -> Result<Self, ColorError> {
+        text.parse()
+    }
+}
+
+impl fmt::Display for Srgb {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let [r, g, b] = self.0;
+        write!(f, "#{r:02x}{g:02x}{b:02x}")
+    }
+}
+
+impl From<Srgb> for String {
+    fn from(color: Srgb) -> Self {
+        color.to_string()
+    }
+}
+
+/// A stored colour: sRGB bytes, not premultiplied, with red lowest and alpha highest.
+///
+/// The alpha byte `t` (as a share of 255) stands for `2t²` up to one half and `1 - 2(1 - t)²`
+/// above. Blending is done in linear light, where even steps of 1/255 would show as bands at the
+/// rim of a light stroke on black, and in the core of a dark one on white.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
+#[repr(transparent)]
+pub struct Texel(pub u32);
+
+impl Texel {
+    pub const CLEAR: Self = Self(0);
+
+    pub fn opaque(Srgb([r, g, b]): Srgb) -> Self {
+        Self(u32::from_le_bytes([r, g, b, u8::MAX]))
+    }
+
+    pub fn rgb(self) -> Srgb {
+        let [rgb @ .., _] = self.0.to_le_bytes();
+        Srgb(rgb)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn half_of_white_is_188() {
+        assert_eq!(encode(0.5), 188);
+        assert!((0..=255).all(|byte| encode(decode(byte)) == byte));
+    }
+
+    #[test]
+    fn hex_is_six_digits_in_either_case() {
+        for text in ["#C0392b", "c0392b", " #c0392b "] {
+            assert_eq!(text.parse::<Srgb>().unwrap(), Srgb([0xc0, 0x39, 0x2b]));
+        }
+        for text in ["", "red", "#fff", "#c0392b80", "#+c0392", "#c0392é"] {
+            assert!(text.parse::<Srgb>().is_err(), "{text}");
+        }
+    }
+}

@@ -1,0 +1,132 @@
+//! The dispatcher.
+
+use glam::DVec3;
+
+use super::{
+    Command, CommandError, DisplaySettings, Editor, Outcome, layers,
+    navigation::{self, Placement},
+    outcome::ensure,
+};
+use crate::{
+    formats,
+    paint::{Brush, presets},
+    progress::Progress,
+    view::View,
+};
+
+/// The coarsest level of the largest tree fits into this, so there is always something to show.
+const LEAST_GPU_BUDGET: u64 = 1 << 16;
+
+impl Editor {
+    /// Carries out a command, uploads included. One that is refused changes nothing.
+    pub fn apply(&mut self, command: Command) -> Result<Outcome, CommandError> {
+        if !command.spares_a_stroke() {
+            self.release();
+        }
+        // On one of rayon's own threads, handing out work costs far less than from outside.
+        let outcome = rayon::scope(|_| self.dispatch(command));
+        self.sync();
+        outcome
+    }
+
+    fn dispatch(&mut self, command: Command) -> Result<Outcome, CommandError> {
+        match command {
+            Command::Open { .. } | Command::OpenSample { .. } | Command::Save { .. } => {
+                let job = self.begin(&command)?.expect("these commands are file jobs");
+                return Ok(self.finish(job.run(&Progress::default())?));
+            }
+            Command::Close => {
+                self.workspace = None;
+                self.display.iter_mut().for_each(|display| display.show(Vec::new()));
+            }
+
+            Command::Camera { eye, target, up, fov, ortho_height, size } => {
+                let camera =
+                    navigation::place(self.view.camera, Placement { eye, target, up, fov, ortho_height });
+                self.view = navigation::checked(View { camera, size: size.unwrap_or(self.view.size) })?;
+            }
+            Command::Navigate(how) => self.view = navigation::navigate(self.view, self.document()?, how)?,
+            Command::Display { shading, branching, gpu_budget } => self.set_display(DisplaySettings {
+                shading: shading.unwrap_or(self.settings.shading),
+                branching: branching.unwrap_or(self.settings.branching),
+                gpu_budget: gpu_budget.unwrap_or(self.settings.gpu_budget),
+            })?,
+            Command::Render { path, shading, background } => {
+                return Ok(Outcome::Written {
+                    bytes: formats::write_png(&path, &self.picture(shading, background)?)?,
+                });
+            }
+
+            Command::Brush { preset, color, radius, hardness, opacity, flow, spacing, reach } => {
+                let old = preset.map_or(Ok(self.brush), |name| self.brush_with_preset(name))?;
+                let brush = Brush {
+                    color: color.unwrap_or(old.color),
+                    radius: radius.unwrap_or(old.radius),
+                    hardness: hardness.unwrap_or(old.hardness),
+                    opacity: opacity.unwrap_or(old.opacity),
+                    flow: flow.unwrap_or(old.flow),
+                    spacing: spacing.unwrap_or(old.spacing),
+                    reach: reach.unwrap_or(old.reach),
+                };
+                self.brush = brush.fault().map_or(Ok(brush), |fault| Err(CommandError::Invalid(fault)))?;
+                self.radius_given |= radius.is_some();
+            }
+            Command::Tool(tool) => self.tool = tool,
+            Command::Press { pixel } => return self.press(&[pixel]),
+            Command::Move { pixels } => return self.move_through(&pixels),
+            Command::Release => self.release(),
+            Command::Cancel => self.cancel(),
+            Command::Drag { pixels } => {
+                let outcome = self.press(&pixels);
+                self.release();
+                return outcome;
+            }
+            Command::Stroke { points } => return self.stroke(&points),
+            Command::Pick { pixel } => return self.pick(pixel),
+            Command::Fill { color } => {
+                let color = color.unwrap_or(self.brush.color);
+                layers::fill(self.document_mut()?, color)?;
+            }
+            Command::Undo => _ = self.document_mut()?.undo(),
+            Command::Redo => _ = self.document_mut()?.redo(),
+
+            Command::AddLayer { name } => layers::add(self.document_mut()?, name),
+            Command::SelectLayer { layer } => layers::select(self.document_mut()?, layer)?,
+            Command::Layer { layer, name, visible } => {
+                layers::set(self.document_mut()?, layer, name, visible)?
+            }
+            Command::RemoveLayer { layer } => layers::remove(self.document_mut()?, layer)?,
+
+            Command::Sample { points } => return self.sample(&points),
+            Command::Stats => return self.stats().map(Outcome::Stats),
+        }
+        Ok(Outcome::Done {})
+    }
+
+    fn set_display(&mut self, settings: DisplaySettings) -> Result<(), CommandError> {
+        ensure(
+            settings.gpu_budget >= LEAST_GPU_BUDGET,
+            &format!("gpu_budget must be at least {LEAST_GPU_BUDGET} bytes"),
+        )?;
+        let old = std::mem::replace(&mut self.settings, settings);
+        if let (Some(display), Some(workspace)) = (&mut self.display, &mut self.workspace)
+            && (old.branching, old.gpu_budget) != (settings.branching, settings.gpu_budget)
+        {
+            display.rebuild_pools(&settings, &mut workspace.document);
+        }
+        Ok(())
+    }
+
+    fn brush_with_preset(&self, name: String) -> Result<Brush, CommandError> {
+        let preset = presets().iter().find(|preset| preset.is_called(&name));
+        let known = presets().iter().map(|preset| preset.name.clone()).collect();
+        Ok(self.brush.with_preset(preset.ok_or(CommandError::Unknown { kind: "preset", name, known })?))
+    }
+
+    fn sample(&self, points: &[DVec3]) -> Result<Outcome, CommandError> {
+        let document = self.document()?;
+        let colors = points.iter().map(|&point| document.nearest(point).map(|hit| document.color_at(&hit).0));
+        let colors = colors.collect::<Option<_>>().map(|colors| Outcome::Colors { colors });
+        colors.ok_or(CommandError::Invalid("every point must be finite numbers near the model".to_owned()))
+    }
+}

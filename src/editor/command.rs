@@ -1,0 +1,180 @@
+//! Everything that a user can do. `docs/scripts.md` is the reference.
+
+use std::path::{Path, PathBuf};
+
+use glam::{DVec2, DVec3, UVec2};
+use serde::Deserialize;
+
+use super::Tool;
+use crate::{
+    color::Srgb,
+    gpu::Branching,
+    paint::Reach,
+    render::Shading,
+    view::{Side, UpAxis},
+};
+
+/// Positions and lengths are in the model file's own units. Pixel (0, 0) is the top left corner.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub enum Command {
+    Open {
+        path: PathBuf,
+        resolution: Option<u32>,
+        branching: Option<Branching>,
+    },
+    OpenSample {
+        name: String,
+    },
+    Save {
+        path: PathBuf,
+    },
+    Close,
+
+    Camera {
+        eye: Option<DVec3>,
+        target: Option<DVec3>,
+        up: Option<DVec3>,
+        fov: Option<f64>,
+        ortho_height: Option<f64>,
+        size: Option<UVec2>,
+    },
+    Navigate(Navigation),
+    Display {
+        shading: Option<Shading>,
+        branching: Option<Branching>,
+        gpu_budget: Option<u64>,
+    },
+    Render {
+        path: PathBuf,
+        shading: Option<Shading>,
+        background: Option<Srgb>,
+    },
+
+    Brush {
+        preset: Option<String>,
+        color: Option<Srgb>,
+        radius: Option<f64>,
+        hardness: Option<f32>,
+        opacity: Option<f32>,
+        flow: Option<f32>,
+        spacing: Option<f32>,
+        reach: Option<Reach>,
+    },
+    Tool(Tool),
+    Press {
+        pixel: DVec2,
+    },
+    Move {
+        pixels: Vec<DVec2>,
+    },
+    Release,
+    Cancel,
+    Drag {
+        pixels: Vec<DVec2>,
+    },
+    Stroke {
+        points: Vec<DVec3>,
+    },
+    Pick {
+        pixel: DVec2,
+    },
+    Fill {
+        color: Option<Srgb>,
+    },
+    Undo,
+    Redo,
+
+    AddLayer {
+        name: Option<String>,
+    },
+    SelectLayer {
+        layer: usize,
+    },
+    Layer {
+        layer: Option<usize>,
+        name: Option<String>,
+        visible: Option<bool>,
+    },
+    RemoveLayer {
+        layer: Option<usize>,
+    },
+
+    Sample {
+        points: Vec<DVec3>,
+    },
+    Stats,
+}
+
+/// A move of the camera from where it is.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub enum Navigation {
+    /// To the right and downwards, round a point or the target.
+    Orbit {
+        degrees: DVec2,
+        around: Option<DVec3>,
+    },
+    /// Carries what is seen at one pixel to another.
+    Pan {
+        from: DVec2,
+        to: DVec2,
+    },
+    /// Magnifies round what is seen at a pixel.
+    Zoom {
+        factor: f64,
+        at: DVec2,
+    },
+    Frame,
+    Look(Side),
+    Orthographic(bool),
+    Up(UpAxis),
+}
+
+impl Command {
+    pub fn open(path: impl Into<PathBuf>) -> Self {
+        Self::Open { path: path.into(), resolution: None, branching: None }
+    }
+
+    /// Sets the size of the viewport, and nothing else.
+    pub fn resize(size: UVec2) -> Self {
+        Self::Camera { eye: None, target: None, up: None, fov: None, ortho_height: None, size: Some(size) }
+    }
+
+    /// Sets the whole brush.
+    pub fn brush(brush: crate::paint::Brush) -> Self {
+        Self::Brush {
+            preset: None,
+            color: Some(brush.color),
+            radius: Some(brush.radius),
+            hardness: Some(brush.hardness),
+            opacity: Some(brush.opacity),
+            flow: Some(brush.flow),
+            spacing: Some(brush.spacing),
+            reach: Some(brush.reach),
+        }
+    }
+
+    /// Makes a relative path start from `folder`.
+    pub(super) fn anchor_path(&mut self, folder: &Path) {
+        if let Self::Open { path, .. } | Self::Save { path } | Self::Render { path, .. } = self {
+            *path = folder.join(&*path);
+        }
+    }
+
+    /// Whether a stroke that is under way goes on through this command. Any other ends it first.
+    pub(super) fn spares_a_stroke(&self) -> bool {
+        use Command::*;
+        matches!(
+            self,
+            Move { .. }
+                | Release
+                | Cancel
+                | Brush { .. }
+                | Display { .. }
+                | Render { .. }
+                | Sample { .. }
+                | Stats
+        )
+    }
+}

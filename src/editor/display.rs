@@ -1,0 +1,149 @@
+//! The document on a GPU, and the picture of it that was drawn last.
+
+use image::RgbImage;
+
+use crate::{
+    document::Document,
+    gpu::{Branching, Gpu, GpuError, Mirror, Synced},
+    mesh::Bounds,
+    render::{Cursor, Frame, Geometry, ModelOnGpu, Region, Renderer, Shading, Target},
+};
+
+/// Changed texels reach this many points further, through filtering and coarser levels. On steep
+/// surfaces it can be more, so a whole frame is drawn when the stroke ends.
+const MARGIN: f64 = 6.0;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct DisplaySettings {
+    pub shading: Shading,
+    pub branching: Branching,
+    /// The most bytes that the pools of all models may have in use.
+    pub gpu_budget: u64,
+}
+
+impl Default for DisplaySettings {
+    fn default() -> Self {
+        // A 2048 model that is painted all over takes an eighth of this, and most GPUs have it to spare.
+        Self { shading: Shading::default(), branching: Branching::default(), gpu_budget: 1 << 30 }
+    }
+}
+
+impl DisplaySettings {
+    fn mirror(&self, gpu: &Gpu, document: &mut Document, model: usize) -> Mirror {
+        let budget = self.gpu_budget / document.models().len() as u64;
+        Mirror::new(gpu, document.skin_mut(model), self.branching, budget)
+    }
+
+    /// Puts a whole document on the GPU. Any thread may do that.
+    pub(super) fn upload(&self, gpu: &Gpu, document: &mut Document) -> Vec<ModelOnGpu> {
+        let count = document.models().len();
+        let upload = |model: usize| ModelOnGpu {
+            geometry: Geometry::new(gpu, document.models()[model].mesh()),
+            skin: self.mirror(gpu, document, model),
+        };
+        (0..count).map(upload).collect()
+    }
+}
+
+pub struct Display {
+    gpu: Gpu,
+    renderer: Renderer,
+    models: Vec<ModelOnGpu>,
+    /// By mirrors that are gone.
+    uploaded_before: u64,
+    target: Option<Target>,
+    /// What the target shows, unless all of it is out of date.
+    shown: Option<Frame>,
+    /// Where paint has changed since, in the world.
+    changed: Vec<Bounds>,
+    /// Whether paint has been drawn by regions since the last whole frame.
+    patched: bool,
+}
+
+impl Display {
+    pub(super) fn new(gpu: Gpu) -> Self {
+        let renderer = Renderer::new(&gpu);
+        let (models, changed) = Default::default();
+        Self { gpu, renderer, models, uploaded_before: 0, target: None, shown: None, changed, patched: false }
+    }
+
+    pub fn gpu(&self) -> &Gpu {
+        &self.gpu
+    }
+
+    pub fn models(&self) -> &[ModelOnGpu] {
+        &self.models
+    }
+
+    /// The picture that was drawn last.
+    pub fn picture(&self) -> Option<&wgpu::TextureView> {
+        self.target.as_ref().map(Target::picture)
+    }
+
+    pub fn uploaded_bytes(&self) -> u64 {
+        self.uploaded_before + self.models.iter().map(|model| model.skin.uploaded_bytes()).sum::<u64>()
+    }
+
+    pub(super) fn show(&mut self, models: Vec<ModelOnGpu>) {
+        self.uploaded_before = self.uploaded_bytes();
+        (self.models, self.shown) = (models, None);
+    }
+
+    pub(super) fn rebuild_pools(&mut self, settings: &DisplaySettings, document: &mut Document) {
+        self.uploaded_before = self.uploaded_bytes();
+        for (index, model) in self.models.iter_mut().enumerate() {
+            model.skin = settings.mirror(&self.gpu, document, index);
+        }
+        self.shown = None;
+    }
+
+    /// Uploads what has changed.
+    pub(super) fn sync(&mut self, document: &mut Document) {
+        for (index, model) in self.models.iter_mut().enumerate() {
+            match model.skin.sync(&self.gpu, document.skin_mut(index)) {
+                Synced::Nothing => {}
+                Synced::Everything => self.shown = None,
+                Synced::Within(min, max) => {
+                    let fit = document.models()[index].mesh().fit();
+                    self.changed.push(Bounds(fit.to_world(min.into()), fit.to_world(max.into())));
+                }
+            }
+        }
+    }
+
+    /// Draws as much as is out of date, and returns whether anything was.
+    pub(super) fn draw(&mut self, frame: &Frame, mid_stroke: bool) -> bool {
+        self.patched |= !self.changed.is_empty();
+        let region = match self.shown.replace(*frame) {
+            Some(shown)
+                if shown == (Frame { cursor: shown.cursor, ..*frame }) && (mid_stroke || !self.patched) =>
+            {
+                let cursors = [shown.cursor, frame.cursor]
+                    .into_iter()
+                    .flatten()
+                    .filter(|_| shown.cursor != frame.cursor);
+                let spheres =
+                    cursors.map(|Cursor { center, radius, .. }| Bounds(center - radius, center + radius));
+                let margin = MARGIN * f64::from(frame.pixels_per_point);
+                let regions = self
+                    .changed
+                    .drain(..)
+                    .chain(spheres)
+                    .map(|bounds| Region::showing(&frame.view, bounds, margin));
+                regions.reduce(Region::union).filter(|region| !region.is_empty())
+            }
+            _ => {
+                (self.changed, self.patched) = Default::default();
+                Some(Region::whole(&frame.view))
+            }
+        };
+        self.target.take_if(|target| target.size() != frame.view.size);
+        let target = self.target.get_or_insert_with(|| Target::new(&self.gpu, frame.view.size));
+        region.inspect(|&region| self.renderer.draw(&self.gpu, target, frame, &self.models, region)).is_some()
+    }
+
+    /// The picture that was drawn last, on the CPU.
+    pub fn read(&self) -> Option<Result<RgbImage, GpuError>> {
+        self.target.as_ref().map(|target| target.read(&self.gpu))
+    }
+}

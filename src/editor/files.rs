@@ -1,0 +1,135 @@
+//! Opening and saving, as jobs that any thread can run. A script runs them at once; the window
+//! runs them in the background, and goes on drawing.
+
+use std::path::{Path, PathBuf};
+
+use super::{Command, CommandError, DisplaySettings, Editor, Outcome, SAMPLES, Workspace};
+use crate::{
+    document::Revision,
+    formats::{self, Opened, project},
+    gpu::Gpu,
+    progress::Progress,
+    render::ModelOnGpu,
+    tree::Level,
+};
+
+pub const DEFAULT_RESOLUTION: u32 = 2048;
+
+/// The radius of the brush when the first model opens, as a share of its longest side.
+const FIRST_RADIUS: f64 = 0.03;
+
+pub struct FileJob(Task);
+
+enum Task {
+    Open { source: Source, settings: DisplaySettings, gpu: Option<Gpu> },
+    Save { snapshot: project::Snapshot, path: PathBuf, revision: Revision },
+}
+
+enum Source {
+    File(PathBuf, Level),
+    Sample(&'static super::Sample),
+}
+
+/// What [`Editor::finish`] takes in.
+pub struct FinishedJob(Finished);
+
+enum Finished {
+    Opened { opened: Box<Opened>, source: Source, settings: DisplaySettings, on_gpu: Vec<ModelOnGpu> },
+    Saved { path: PathBuf, revision: Revision, bytes: u64 },
+}
+
+impl FileJob {
+    /// Does the work. The editor is not touched, so a failure costs it nothing.
+    pub fn run(self, progress: &Progress) -> Result<FinishedJob, CommandError> {
+        Ok(FinishedJob(match self.0 {
+            Task::Open { source, settings, gpu } => {
+                let mut opened = match &source {
+                    Source::File(path, level) => formats::open(path, *level, progress)?,
+                    Source::Sample(sample) => project::read(sample.project, progress)
+                        .map_err(|fault| fault.of(Path::new(sample.name)))?,
+                };
+                progress.report("Sending it to the GPU", 0.8);
+                let on_gpu = gpu.map(|gpu| settings.upload(&gpu, &mut opened.document)).unwrap_or_default();
+                Finished::Opened { opened: Box::new(opened), source, settings, on_gpu }
+            }
+            Task::Save { snapshot, path, revision } => {
+                Finished::Saved { bytes: snapshot.save(&path, progress)?, path, revision }
+            }
+        }))
+    }
+}
+
+impl Editor {
+    /// The job for a command that reads or writes a document, or none for any other command.
+    /// Until it is finished, no other such job may begin, and the document may not be closed.
+    pub fn begin(&mut self, command: &Command) -> Result<Option<FileJob>, CommandError> {
+        let (source, branching) = match command {
+            Command::Open { path, resolution, branching } => {
+                let level = Level::with_resolution(resolution.unwrap_or(DEFAULT_RESOLUTION));
+                let rule = "resolution must be a power of two from 8 to 65536";
+                (Source::File(path.clone(), level.ok_or(CommandError::Invalid(rule.to_owned()))?), *branching)
+            }
+            Command::OpenSample { name } => {
+                let sample = SAMPLES.iter().find(|sample| sample.name.eq_ignore_ascii_case(name));
+                let known = SAMPLES.iter().map(|sample| sample.name.to_owned()).collect();
+                (
+                    Source::Sample(sample.ok_or(CommandError::Unknown {
+                        kind: "sample",
+                        name: name.clone(),
+                        known,
+                    })?),
+                    None,
+                )
+            }
+            Command::Save { path } => {
+                self.release();
+                let document = self.document()?;
+                let snapshot = project::Snapshot::new(document, self.view.camera);
+                let revision = document.history().revision();
+                return Ok(Some(FileJob(Task::Save { snapshot, path: path.clone(), revision })));
+            }
+            _ => return Ok(None),
+        };
+        let settings =
+            DisplaySettings { branching: branching.unwrap_or(self.settings.branching), ..self.settings };
+        let gpu = self.display.as_ref().map(|display| display.gpu().clone());
+        Ok(Some(FileJob(Task::Open { source, settings, gpu })))
+    }
+
+    pub fn finish(&mut self, job: FinishedJob) -> Outcome {
+        match job.0 {
+            Finished::Saved { path, revision, bytes } => {
+                if let Some(workspace) = &mut self.workspace {
+                    (workspace.source, workspace.saved) = (Some(path), revision);
+                }
+                Outcome::Written { bytes }
+            }
+            Finished::Opened { opened, source, settings, on_gpu } => {
+                let Opened { document, camera } = *opened;
+                let (bounds, resolution) =
+                    (document.bounds(), document.active_model().skin.level().resolution());
+                let triangles = document.models().iter().map(|model| model.mesh().triangles().len()).sum();
+                // The brush keeps its size against the model, whatever the new one's units are.
+                match self.brush_scale.replace(bounds.longest_side()) {
+                    Some(before) => self.brush.radius *= bounds.longest_side() / before,
+                    None if !self.radius_given => self.brush.radius = FIRST_RADIUS * bounds.longest_side(),
+                    None => {}
+                }
+                let source = match source {
+                    Source::File(path, _) => Some(path),
+                    Source::Sample(_) => None,
+                };
+                self.view.camera = camera.unwrap_or_default();
+                if camera.is_none() {
+                    super::navigation::first_look(&mut self.view, &document);
+                }
+                self.workspace = Some(Workspace { saved: document.history().revision(), document, source });
+                (self.gesture, self.settings) = (None, settings);
+                if let Some(display) = &mut self.display {
+                    display.show(on_gpu);
+                }
+                Outcome::Opened { triangles, bounds, resolution }
+            }
+        }
+    }
+}

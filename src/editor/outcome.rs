@@ -1,0 +1,81 @@
+//! What commands give back.
+
+use serde::Serialize;
+
+use crate::{
+    formats::FileError,
+    gpu::{GpuError, Nodes},
+    layers::Canvas,
+    mesh::Bounds,
+};
+
+/// A command's result keys.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(untagged)]
+pub enum Outcome {
+    Done {},
+    Opened { triangles: usize, bounds: Bounds, resolution: u32 },
+    Written { bytes: u64 },
+    Painted { dabs: usize },
+    Colors { colors: Vec<[u8; 3]> },
+    Stats(Stats),
+}
+
+/// Sums over all models.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+pub struct Stats {
+    /// N.
+    pub branching: u32,
+    /// Nodes on the longest way to a brick.
+    pub depth: u32,
+    pub nodes: usize,
+    /// Cells of those nodes that hold a child or a brick.
+    pub occupied_cells: usize,
+    /// In the composite, on all levels.
+    pub bricks: usize,
+    pub texels: usize,
+    /// Masks, normals, layers and the composite.
+    pub paint_bytes: usize,
+    pub history_bytes: usize,
+    /// The pools and the meshes.
+    pub gpu_bytes: u64,
+    /// To the pools, since the editor started.
+    pub uploaded_bytes: u64,
+}
+
+impl Stats {
+    pub(super) fn count(&mut self, canvas: &Canvas, nodes: &Nodes) {
+        self.depth = self.depth.max(nodes.branching().depth(canvas.level()));
+        self.nodes += nodes.count();
+        self.occupied_cells += nodes.occupied_cells();
+        for (_, brick) in canvas.bricks() {
+            self.bricks += 1;
+            self.texels += brick.texels();
+        }
+        self.paint_bytes += canvas.bytes();
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum CommandError {
+    #[error(transparent)]
+    File(#[from] FileError),
+    #[error(transparent)]
+    Gpu(#[from] GpuError),
+    #[error("no model is open; open one first")]
+    NoDocument,
+    #[error("the layer {0:?} is hidden; show it, or choose another to paint on")]
+    HiddenLayer(String),
+    #[error("there is no layer {index}; the layers are numbered from 0 to {last}")]
+    NoSuchLayer { index: usize, last: usize },
+    #[error("there is no {kind} called {name:?}; choose from {}", known.join(", "))]
+    Unknown { kind: &'static str, name: String, known: Vec<String> },
+    /// A value is out of range. The text names it and its range.
+    #[error("{0}")]
+    Invalid(String),
+}
+
+/// Refuses a value unless `sound` holds.
+pub(super) fn ensure(sound: bool, rule: &str) -> Result<(), CommandError> {
+    if sound { Ok(()) } else { Err(CommandError::Invalid(rule.to_owned())) }
+}

@@ -1,0 +1,21 @@
+//! The sample projects, built into the binary. `projects/generate.rs` makes them.
+
+pub struct Sample {
+    pub name: &'static str,
+    pub project: &'static str,
+    /// A PNG.
+    pub thumbnail: &'static [u8],
+}
+
+macro_rules! sample {
+    ($name:literal, $file:literal) => {
+        Sample {
+            name: $name,
+            project: include_str!(concat!("../../projects/", $file, ".ron")),
+            thumbnail: include_bytes!(concat!("../../projects/", $file, ".png")),
+        }
+    };
+}
+
+pub static SAMPLES: [Sample; 3] =
+    [sample!("Octopus", "octopus"), sample!("Toadstools", "toadstools"), sample!("Vase", "vase")];

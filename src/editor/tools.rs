@@ -1,0 +1,104 @@
+//! What the pointer does: each tool's answer to press, move and release.
+
+use glam::{DVec2, DVec3};
+use serde::Deserialize;
+
+use super::{CommandError, Editor, Outcome, gesture::Gesture, layers};
+use crate::paint::Mode;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+pub enum Tool {
+    #[default]
+    Brush,
+    Eraser,
+    /// Takes the brush's colour from the model.
+    Picker,
+    /// Fills the active layer with the brush's colour.
+    Fill,
+}
+
+impl Tool {
+    /// Whether it makes strokes.
+    pub fn has_radius(self) -> bool {
+        matches!(self, Self::Brush | Self::Eraser)
+    }
+}
+
+fn flat(pixels: &[DVec2]) -> Vec<DVec3> {
+    pixels.iter().map(|pixel| pixel.extend(0.0)).collect()
+}
+
+impl Editor {
+    /// Presses at the first pixel and moves through the others, each in a frame of its own.
+    pub(super) fn press(&mut self, pixels: &[DVec2]) -> Result<Outcome, CommandError> {
+        let document = self.document()?;
+        let mut dabs = 0;
+        match self.tool {
+            Tool::Brush | Tool::Eraser => {
+                let (gesture, path) =
+                    (Gesture::new(document, self.brush, self.mode(), Some(self.view))?, flat(pixels));
+                gesture.check(&path)?;
+                self.gesture = Some(gesture);
+                for point in path.chunks(1) {
+                    dabs += self.extend(point)?;
+                }
+            }
+            Tool::Picker => pixels.iter().try_for_each(|&pixel| self.pick(pixel).map(drop))?,
+            Tool::Fill if pixels.first().is_some_and(|&pixel| self.hit_at(pixel).is_some()) => {
+                let color = self.brush.color;
+                layers::fill(self.document_mut()?, color)?;
+            }
+            Tool::Fill => {}
+        }
+        Ok(Outcome::Painted { dabs })
+    }
+
+    /// Moves through the pixels, all in one frame. With no stroke under way it does nothing.
+    pub(super) fn move_through(&mut self, pixels: &[DVec2]) -> Result<Outcome, CommandError> {
+        let path = flat(pixels);
+        self.gesture.iter().try_for_each(|gesture| gesture.check(&path))?;
+        Ok(Outcome::Painted { dabs: self.extend(&path)? })
+    }
+
+    pub(super) fn stroke(&mut self, points: &[DVec3]) -> Result<Outcome, CommandError> {
+        let gesture = Gesture::new(self.document()?, self.brush, self.mode(), None)?;
+        gesture.check(points)?;
+        self.gesture = Some(gesture);
+        let dabs = self.extend(points);
+        self.release();
+        Ok(Outcome::Painted { dabs: dabs? })
+    }
+
+    pub(super) fn release(&mut self) {
+        if let (Some(gesture), Some(workspace)) = (self.gesture.take(), &mut self.workspace) {
+            gesture.finish(&mut workspace.document);
+        }
+    }
+
+    pub(super) fn cancel(&mut self) {
+        if let (Some(gesture), Some(workspace)) = (self.gesture.take(), &mut self.workspace) {
+            gesture.cancel(&mut workspace.document);
+        }
+    }
+
+    pub(super) fn pick(&mut self, pixel: DVec2) -> Result<Outcome, CommandError> {
+        let document = self.document()?;
+        let color = self.hit_at(pixel).map(|hit| document.color_at(&hit));
+        self.brush.color = color.unwrap_or(self.brush.color);
+        Ok(Outcome::Colors { colors: color.map(|color| color.0).into_iter().collect() })
+    }
+
+    fn mode(&self) -> Mode {
+        if self.tool == Tool::Eraser { Mode::Erase } else { Mode::Paint }
+    }
+
+    /// One frame of a stroke: paint, then upload.
+    fn extend(&mut self, path: &[DVec3]) -> Result<usize, CommandError> {
+        let (Some(gesture), Some(workspace)) = (&mut self.gesture, &mut self.workspace) else {
+            return Ok(0);
+        };
+        let dabs = gesture.extend(&mut workspace.document, path);
+        self.sync();
+        dabs
+    }
+}

@@ -1,0 +1,123 @@
+//! Files: models in, projects in and out, pictures out.
+
+mod atomic;
+mod obj;
+mod polygon;
+pub mod project;
+mod text;
+
+use std::{
+    io,
+    path::{Path, PathBuf},
+};
+
+use image::{ImageEncoder, RgbImage, codecs::png::PngEncoder};
+
+pub use self::text::{from_ron, read_text};
+use crate::{
+    document::{Document, Model},
+    mesh::MeshError,
+    progress::Progress,
+    tree::Level,
+    view::Camera,
+};
+
+/// The extensions of what [`open`] reads.
+pub const OPENS: [&str; 2] = ["obj", project::EXTENSION];
+
+/// What went wrong with which file.
+#[derive(Debug, thiserror::Error)]
+#[error("{}: {fault}", path.display())]
+pub struct FileError {
+    pub path: PathBuf,
+    pub fault: Fault,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum Fault {
+    #[error("there is no such file; check its name and folder")]
+    Missing,
+    #[error("it cannot be read: {0}; check that it is a file that you may open")]
+    Unreadable(io::Error),
+    #[error("it cannot be written: {0}; check that the folder exists, is writable and has room")]
+    Unwritable(io::Error),
+    #[error("the file is empty; save, export or download it again")]
+    Empty,
+    #[error("it is not a text file, though its name says so; export it again, or correct its extension")]
+    NotText,
+    #[error("Octopaint opens OBJ models (.obj) and its own projects (.ron); export the model as OBJ")]
+    UnknownFormat,
+    #[error("the name of a {what} must end in .{extension}")]
+    WrongExtension { what: &'static str, extension: &'static str },
+    #[error("line {line}: {cause}")]
+    Line { line: usize, cause: String },
+    #[error(transparent)]
+    Mesh(#[from] MeshError),
+    #[error("this is a script, not a project; run it with `octopaint run`")]
+    Script,
+    #[error("it was saved in format {0} by a newer Octopaint; update Octopaint to open it")]
+    Newer(u32),
+    #[error("the project is damaged: {0}; open another copy of it")]
+    Damaged(String),
+}
+
+impl Fault {
+    pub fn of(self, path: &Path) -> FileError {
+        FileError { path: path.to_owned(), fault: self }
+    }
+}
+
+/// What a file held.
+pub struct Opened {
+    pub document: Document,
+    /// A project has one; a model has none.
+    pub camera: Option<Camera>,
+}
+
+pub fn is_project(path: &Path) -> bool {
+    has_extension(path, project::EXTENSION)
+}
+
+fn has_extension(path: &Path, extension: &str) -> bool {
+    path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
+}
+
+/// Reads a project, or a model that is to be painted on `level`.
+pub fn open(path: &Path, level: Level, progress: &Progress) -> Result<Opened, FileError> {
+    let read = || {
+        progress.report("Reading", 0.0);
+        if path.is_file() && !OPENS.iter().any(|extension| has_extension(path, extension)) {
+            return Err(Fault::UnknownFormat);
+        }
+        let text = read_text(path)?;
+        if is_project(path) {
+            return project::read(&text, progress);
+        }
+        let soup = obj::read(&text, progress)?;
+        drop(text);
+        progress.report("Preparing the mesh", 0.6);
+        let name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+        let model = Model::unpainted(name, soup.into_mesh()?, level);
+        Ok(Opened { document: Document::new(vec![model]), camera: None })
+    };
+    read().map_err(|fault| fault.of(path))
+}
+
+/// Refuses a name under which a file of another kind, such as the user's model, may stand.
+fn expect_extension(path: &Path, what: &'static str, extension: &'static str) -> Result<(), FileError> {
+    match has_extension(path, extension) {
+        true => Ok(()),
+        false => Err(Fault::WrongExtension { what, extension }.of(path)),
+    }
+}
+
+/// Returns the file's size.
+pub fn write_png(path: &Path, picture: &RgbImage) -> Result<u64, FileError> {
+    expect_extension(path, "picture", "png")?;
+    atomic::write(path, |file| {
+        let (width, height) = picture.dimensions();
+        let written =
+            PngEncoder::new(file).write_image(picture, width, height, image::ExtendedColorType::Rgb8);
+        written.map_err(io::Error::other)
+    })
+}

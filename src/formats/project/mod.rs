@@ -1,0 +1,105 @@
+//! The project file: readable settings, then the mesh and the bricks as chunks.
+//! `docs/project-format.md` describes it.
+
+mod chunk;
+mod load;
+mod save;
+
+use std::collections::BTreeMap;
+
+use bytemuck::{Pod, Zeroable};
+use serde::{Deserialize, Serialize};
+
+pub use self::{load::read, save::Snapshot};
+use crate::{
+    color::Srgb,
+    mesh::{CubeFit, Part},
+    tree::BrickKey,
+    view::Camera,
+};
+
+pub const EXTENSION: &str = "ron";
+const VERSION: u32 = 1;
+const COLOR_CHANNEL: &str = "color";
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Project {
+    version: u32,
+    camera: Camera,
+    models: Vec<ModelEntry>,
+    chunks: Vec<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct ModelEntry {
+    name: String,
+    cube: CubeFit,
+    parts: Vec<Part>,
+    positions: Chunks,
+    triangles: Chunks,
+    skin: CanvasEntry,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct CanvasEntry {
+    resolution: u32,
+    base_color: Srgb,
+    masks: Chunks,
+    active_layer: usize,
+    layers: Vec<LayerEntry>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct LayerEntry {
+    name: String,
+    visible: bool,
+    channels: BTreeMap<String, ChannelEntry>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct ChannelEntry {
+    /// A texel's four bytes.
+    fill: [u8; 4],
+    bricks: Chunks,
+    /// One chunk for each of `bricks`, with the values of the bricks in it.
+    texels: Chunks,
+}
+
+/// A run of the project's chunks: the first one's index, and how many.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+struct Chunks(usize, usize);
+
+/// A key as two words, the low one first.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(transparent)]
+struct StoredKey([u32; 2]);
+
+impl StoredKey {
+    fn new(key: BrickKey) -> Self {
+        bytemuck::cast(key.to_bits())
+    }
+
+    fn get(self) -> Option<BrickKey> {
+        BrickKey::from_bits(bytemuck::cast(self))
+    }
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct MaskRecord {
+    key: StoredKey,
+    mask: [u32; 16],
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct BrickRecord {
+    key: StoredKey,
+    /// One for a constant, or else as many as the mask has bits.
+    values: u32,
+}

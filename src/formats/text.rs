@@ -1,0 +1,37 @@
+//! Text files, and the dialect of RON that scripts and projects share.
+
+use std::{borrow::Cow, fs, io::ErrorKind, path::Path};
+
+use ron::extensions::Extensions;
+use serde::Deserialize;
+
+use super::Fault;
+
+/// UTF-8, or whatever a byte order mark says.
+pub fn read_text(path: &Path) -> Result<String, Fault> {
+    let bytes = fs::read(path).map_err(|error| match error.kind() {
+        ErrorKind::NotFound => Fault::Missing,
+        _ => Fault::Unreadable(error),
+    })?;
+    let text = match encoding_rs::UTF_8.decode(&bytes).0 {
+        Cow::Borrowed(whole) if whole.len() == bytes.len() => {
+            String::from_utf8(bytes).expect("it was just decoded")
+        }
+        other => other.into_owned(),
+    };
+    match text.trim_start() {
+        "" => Err(Fault::Empty),
+        rest if memchr::memchr(0, rest.as_bytes()).is_some() => Err(Fault::NotText),
+        _ => Ok(text),
+    }
+}
+
+/// Optional values are written without `Some(...)`.
+pub(super) fn dialect() -> ron::Options {
+    ron::Options::default().with_default_extension(Extensions::IMPLICIT_SOME)
+}
+
+pub fn from_ron<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T, Fault> {
+    let parsed = dialect().from_str(text);
+    parsed.map_err(|error| Fault::Line { line: error.span.end.line, cause: error.code.to_string() })
+}

@@ -1,0 +1,129 @@
+//! Opening a GPU, and waiting for it.
+
+#[derive(Debug, thiserror::Error)]
+pub enum GpuError {
+    #[error(
+        "no usable graphics driver was found ({0}); install your GPU's Vulkan, Metal or DirectX 12 driver, \
+         or on Debian and Ubuntu the packages libvulkan1 and mesa-vulkan-drivers, which need no GPU"
+    )]
+    NoDriver(String),
+    #[error("the GPU stopped answering ({0}); save your work and start Octopaint again")]
+    Lost(String),
+}
+
+/// Cheap to clone. Everything here stays within wgpu's default limits.
+#[derive(Clone)]
+pub struct Gpu {
+    pub device: wgpu::Device,
+    pub queue: wgpu::Queue,
+    /// The adapter's.
+    pub name: String,
+}
+
+impl Gpu {
+    /// The longest side of a picture, in pixels.
+    pub const LARGEST_PICTURE: u32 = wgpu::Limits::defaults().max_texture_dimension_2d;
+
+    /// The backends that have compute shaders and storage textures on every device.
+    pub fn instance_descriptor() -> wgpu::InstanceDescriptor {
+        let descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
+        wgpu::InstanceDescriptor { backends: wgpu::Backends::PRIMARY, ..descriptor }.with_env()
+    }
+
+    pub fn device_descriptor() -> wgpu::DeviceDescriptor<'static> {
+        wgpu::DeviceDescriptor { label: Some("octopaint"), ..Default::default() }
+    }
+
+    /// Opens one with no window.
+    pub fn open() -> Result<Self, GpuError> {
+        let options = wgpu::RequestAdapterOptions {
+            power_preference: wgpu::PowerPreference::HighPerformance,
+            ..Default::default()
+        };
+        let adapter =
+            pollster::block_on(wgpu::Instance::new(Self::instance_descriptor()).request_adapter(&options))
+                .map_err(|_| GpuError::NoDriver("there is no adapter".to_owned()))?;
+        let (device, queue) = pollster::block_on(adapter.request_device(&Self::device_descriptor()))
+            .map_err(|error| GpuError::NoDriver(error.to_string()))?;
+        Ok(Self { device, queue, name: adapter.get_info().name })
+    }
+
+    /// Records and submits.
+    pub fn run(&self, label: &str, record: impl FnOnce(&mut wgpu::CommandEncoder)) {
+        let mut encoder =
+            self.device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some(label) });
+        record(&mut encoder);
+        self.queue.submit([encoder.finish()]);
+    }
+
+    /// Returns when all work so far is done.
+    pub fn wait(&self) -> Result<(), GpuError> {
+        self.queue.submit([]);
+        let polled = self.device.poll(wgpu::PollType::wait_indefinitely());
+        polled.map(drop).map_err(|error| GpuError::Lost(error.to_string()))
+    }
+
+    /// A buffer that holds `contents`, and can be written again.
+    pub fn buffer(&self, label: &str, usage: wgpu::BufferUsages, contents: &[u8]) -> wgpu::Buffer {
+        let usage = usage | wgpu::BufferUsages::COPY_DST;
+        let descriptor = wgpu::util::BufferInitDescriptor { label: Some(label), usage, contents };
+        wgpu::util::DeviceExt::create_buffer_init(&self.device, &descriptor)
+    }
+
+    /// A layout whose bindings count up from zero.
+    pub fn layout(
+        &self,
+        label: &str,
+        stages: wgpu::ShaderStages,
+        types: &[wgpu::BindingType],
+    ) -> wgpu::BindGroupLayout {
+        let entry =
+            |(binding, &ty)| wgpu::BindGroupLayoutEntry { binding, visibility: stages, ty, count: None };
+        let entries: Vec<_> = (0..).zip(types).map(entry).collect();
+        self.device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
+            label: Some(label),
+            entries: &entries,
+        })
+    }
+
+    /// A group whose bindings count up from zero.
+    pub fn bind<const N: usize>(
+        &self,
+        label: &str,
+        layout: &wgpu::BindGroupLayout,
+        resources: [wgpu::BindingResource; N],
+    ) -> wgpu::BindGroup {
+        let entries: Vec<_> = (0..)
+            .zip(resources)
+            .map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource })
+            .collect();
+        self.device.create_bind_group(&wgpu::BindGroupDescriptor {
+            label: Some(label),
+            layout,
+            entries: &entries,
+        })
+    }
+
+    pub const UNIFORM: wgpu::BindingType = wgpu::BindingType::Buffer {
+        ty: wgpu::BufferBindingType::Uniform,
+        has_dynamic_offset: false,
+        min_binding_size: None,
+    };
+
+    /// A deeper texture that starts with the same contents. Pools grow this way.
+    pub(super) fn deepen(
+        &self,
+        texture: &wgpu::Texture,
+        descriptor: &wgpu::TextureDescriptor,
+    ) -> wgpu::Texture {
+        let deeper = self.device.create_texture(descriptor);
+        self.run("grow a pool", |encoder| {
+            encoder.copy_texture_to_texture(texture.as_image_copy(), deeper.as_image_copy(), texture.size());
+        });
+        deeper
+    }
+}
+
+pub(super) fn texture_bytes(texture: &wgpu::Texture) -> u64 {
+    texture.format().theoretical_memory_footprint(texture.size())
+}

@@ -1,0 +1,244 @@
+//! One canvas's composite on the GPU, in three pools: nodes lead to masks, and masks to texels.
+//! `shaders/shared/lookup.wgsl` reads them.
+
+use glam::Vec3A;
+
+use super::{
+    Branching, Gpu, Nodes,
+    node_pool::{MOST_NODES, NodePool},
+    pool::{Layout, Pool, Span},
+};
+use crate::{
+    layers::{Canvas, Changes},
+    tree::{BrickId, Level, Texels},
+};
+
+/// A brick's record: for each 32 bits of its mask, those bits and the address of their first value.
+/// So a texel takes two loads, with no sums over the words before it.
+const MASKS: Layout = Layout {
+    label: "mask pool",
+    format: wgpu::TextureFormat::Rg32Uint,
+    words_per_entry: 2,
+    entries_per_block: 16,
+    scatter: "scatter_masks",
+};
+
+const TEXELS: Layout = Layout {
+    label: "texel pool",
+    format: wgpu::TextureFormat::R32Uint,
+    words_per_entry: 1,
+    entries_per_block: 8,
+    scatter: "scatter_texels",
+};
+
+/// Matches `Tree` in `lookup.wgsl`.
+mod gpu_data {
+    #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+    #[repr(C)]
+    pub struct Tree {
+        pub finest: u32,
+        pub node_bits: u32,
+        pub padding: [u32; 2],
+    }
+}
+
+/// Where a brick is. One of a single colour has no values: the colour stands in its record.
+#[derive(Clone, Copy)]
+struct Resident {
+    record: Span,
+    values: Option<Span>,
+}
+
+/// The budget or a pool is used up.
+struct Full;
+
+/// What a call to [`Mirror::sync`] changed.
+pub enum Synced {
+    Nothing,
+    /// Bricks of the finest level within these corners of the cube, and their averages.
+    Within(Vec3A, Vec3A),
+    Everything,
+}
+
+pub struct Mirror {
+    nodes: Nodes,
+    node_pool: NodePool,
+    masks: Pool,
+    texels: Pool,
+    /// By [`BrickId`].
+    residents: Vec<Option<Resident>>,
+    /// Coarser than the canvas's level while the budget is full.
+    finest: Level,
+    budget: u64,
+    /// A level that was left out is tried again once fewer bytes than this are in use.
+    retry_below: u64,
+    uploaded_node_bytes: u64,
+    uniform: wgpu::Buffer,
+}
+
+impl Mirror {
+    pub fn layout(gpu: &Gpu) -> wgpu::BindGroupLayout {
+        let pool = |view_dimension| wgpu::BindingType::Texture {
+            sample_type: wgpu::TextureSampleType::Uint,
+            view_dimension,
+            multisampled: false,
+        };
+        let (volume, array) =
+            (pool(wgpu::TextureViewDimension::D3), pool(wgpu::TextureViewDimension::D2Array));
+        gpu.layout("pools", wgpu::ShaderStages::FRAGMENT, &[Gpu::UNIFORM, volume, array, array])
+    }
+
+    /// `budget` is the most bytes of the pools that may be in use.
+    pub fn new(gpu: &Gpu, canvas: &mut Canvas, branching: Branching, budget: u64) -> Self {
+        let mut mirror = Self {
+            nodes: Nodes::new(branching, canvas.level(), canvas.composite().background()),
+            node_pool: NodePool::new(gpu, branching),
+            masks: Pool::new(gpu, &MASKS),
+            texels: Pool::new(gpu, &TEXELS),
+            residents: Vec::new(),
+            finest: canvas.level(),
+            budget,
+            retry_below: 0,
+            uploaded_node_bytes: 0,
+            uniform: gpu.buffer("tree", wgpu::BufferUsages::UNIFORM, &[0; size_of::<gpu_data::Tree>()]),
+        };
+        canvas.take_changes();
+        mirror.rebuild(gpu, canvas, canvas.level());
+        mirror.flush(gpu);
+        mirror
+    }
+
+    /// Uploads what has changed in the canvas since the last call.
+    pub fn sync(&mut self, gpu: &Gpu, canvas: &mut Canvas) -> Synced {
+        let ids = match canvas.take_changes() {
+            Changes::Bricks(ids) if ids.is_empty() => return Synced::Nothing,
+            Changes::Bricks(ids) => Some(ids),
+            Changes::Everything => None,
+        };
+        let synced = match ids.map(|ids| self.put_all(gpu, canvas, ids.iter().copied()).map(|()| ids)) {
+            Some(Ok(ids)) if self.bytes_in_use() >= self.retry_below => {
+                let keys =
+                    ids.iter().map(|&id| canvas.tree()[id].key).filter(|key| key.level() == self.finest);
+                let bounds = keys.map(|key| key.bounds()).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)));
+                bounds.map_or(Synced::Everything, |(min, max)| Synced::Within(min, max))
+            }
+            Some(Err(Full)) => self.rebuild(gpu, canvas, Level(self.finest.0.saturating_sub(1))),
+            _ => self.rebuild(gpu, canvas, canvas.level()),
+        };
+        self.flush(gpu);
+        synced
+    }
+
+    /// Good until the next sync, in which a pool may move.
+    pub fn bind_group(&self, gpu: &Gpu) -> wgpu::BindGroup {
+        let views = [self.node_pool.view(), self.masks.view(), self.texels.view()];
+        let [nodes, masks, texels] = views.each_ref().map(wgpu::BindingResource::TextureView);
+        gpu.bind("pools", &Self::layout(gpu), [self.uniform.as_entire_binding(), nodes, masks, texels])
+    }
+
+    pub fn nodes(&self) -> &Nodes {
+        &self.nodes
+    }
+
+    /// The finest level that is shown.
+    pub fn finest(&self) -> Level {
+        self.finest
+    }
+
+    /// The pools' sizes, free space included.
+    pub fn bytes(&self) -> u64 {
+        self.node_pool.bytes() + self.masks.bytes() + self.texels.bytes()
+    }
+
+    pub fn uploaded_bytes(&self) -> u64 {
+        self.uploaded_node_bytes + self.masks.uploaded_bytes + self.texels.uploaded_bytes
+    }
+
+    fn bytes_in_use(&self) -> u64 {
+        let nodes = self.nodes.count() * self.nodes.branching().cells() * 4;
+        nodes as u64 + self.masks.bytes_in_use() + self.texels.bytes_in_use()
+    }
+
+    /// Starts again, with the finest level up to `most` that fits.
+    fn rebuild(&mut self, gpu: &Gpu, canvas: &Canvas, most: Level) -> Synced {
+        for finest in (0..=most.0).rev().map(Level) {
+            self.finest = finest;
+            self.nodes = Nodes::new(self.nodes.branching(), finest, canvas.composite().background());
+            self.masks.clear(gpu);
+            self.texels.clear(gpu);
+            self.residents.clear();
+            if self.put_all(gpu, canvas, canvas.tree().ids()).is_ok() {
+                break;
+            }
+        }
+        self.retry_below = if self.finest < canvas.level() { self.bytes_in_use() / 2 } else { 0 };
+        let tree = gpu_data::Tree {
+            finest: self.finest.0.into(),
+            node_bits: self.nodes.branching().bits(),
+            padding: [0; 2],
+        };
+        gpu.queue.write_buffer(&self.uniform, 0, bytemuck::bytes_of(&tree));
+        Synced::Everything
+    }
+
+    fn put_all(
+        &mut self,
+        gpu: &Gpu,
+        canvas: &Canvas,
+        mut ids: impl Iterator<Item = BrickId>,
+    ) -> Result<(), Full> {
+        self.residents.resize(canvas.tree().brick_count(), None);
+        ids.try_for_each(|id| self.put(gpu, canvas, id))
+    }
+
+    /// Adds, rewrites or removes a brick, to match the composite.
+    fn put(&mut self, gpu: &Gpu, canvas: &Canvas, id: BrickId) -> Result<(), Full> {
+        let brick = &canvas.tree()[id];
+        let old = self.residents[id.index()].take();
+        let old_values = old.and_then(|old| old.values);
+        let Some(texels) = canvas.composite().get(id).filter(|_| brick.key.level() <= self.finest) else {
+            if let Some(old) = old {
+                self.nodes.set(brick.key, None);
+                self.masks.release(old.record);
+                old_values.into_iter().for_each(|span| self.texels.release(span));
+            }
+            return Ok(());
+        };
+
+        let values = match texels {
+            Texels::Constant(_) => {
+                old_values.into_iter().for_each(|span| self.texels.release(span));
+                None
+            }
+            Texels::Values(values) => {
+                let span = old_values.or_else(|| self.texels.allocate(values.len())).ok_or(Full)?;
+                self.texels.write(gpu, span, bytemuck::cast_slice(values));
+                Some(span)
+            }
+        };
+        let record = old.map(|old| old.record).or_else(|| self.masks.allocate(1)).ok_or(Full)?;
+        self.residents[id.index()] = Some(Resident { record, values });
+        if values.is_some() && old_values.is_some() {
+            return Ok(());
+        }
+
+        // An opaque texel has its top bit set, and no address has, so the shader can tell them apart.
+        let mut next = values.map_or(texels.get(0).0, |span| span.address);
+        let entries = bytemuck::cast::<_, [u32; 16]>(brick.mask).map(|bits| {
+            let first = next;
+            next += if values.is_some() { bits.count_ones() } else { 0 };
+            [bits, first]
+        });
+        self.masks.write(gpu, record, entries.as_flattened());
+        self.nodes.set(brick.key, Some(record.address / MASKS.entries_per_block));
+        let fits = self.bytes_in_use() <= self.budget
+            && self.nodes.extent() + u32::from(Level::FINEST.0) < MOST_NODES;
+        if fits { Ok(()) } else { Err(Full) }
+    }
+
+    fn flush(&mut self, gpu: &Gpu) {
+        self.uploaded_node_bytes += self.node_pool.upload(gpu, &mut self.nodes);
+        self.masks.flush(gpu);
+        self.texels.flush(gpu);
+    }
+}

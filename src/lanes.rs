@@ -1,0 +1,203 @@
+//! Sixteen texels at a time: the vector arithmetic that the painting kernels share.
+//!
+//! A kernel is an `#[inline(always)]` function over [`Simd`], entered through [`vectorized!`],
+//! which picks the instruction set at run time. Kernels use no fused or approximate
+//! instructions, so every processor paints the same bytes.
+
+pub use fearless_simd::{f32x16, i32x16, prelude::*};
+use glam::Vec3;
+
+use crate::color::Texel;
+
+pub const LANES: usize = 16;
+
+/// Evaluates an expression with the best instruction set that this processor has.
+macro_rules! vectorized {
+    ($simd:pat => $body:expr) => {
+        fearless_simd::dispatch!(fearless_simd::Level::new(), $simd => $body)
+    };
+}
+pub(crate) use vectorized;
+
+#[inline(always)]
+pub fn splat<S: Simd>(simd: S, value: f32) -> f32x16<S> {
+    f32x16::splat(simd, value)
+}
+
+/// Clamps to 0..=1.
+#[inline(always)]
+pub fn saturate<S: Simd>(x: f32x16<S>) -> f32x16<S> {
+    x.max(0.0).min(1.0)
+}
+
+/// An S-curve from 0 to 1, flat outside.
+#[inline(always)]
+pub fn ease<S: Simd>(x: f32x16<S>) -> f32x16<S> {
+    let t = saturate(x);
+    t * t * (t * -2.0 + 3.0)
+}
+
+/// Byte `index` of each word.
+#[inline(always)]
+pub fn byte<S: Simd>(words: i32x16<S>, index: u32) -> f32x16<S> {
+    ((words >> (8 * index)) & 0xff).to_float()
+}
+
+/// The nearest byte to each share of 255.
+#[inline(always)]
+pub fn to_byte<S: Simd>(share: f32x16<S>) -> i32x16<S> {
+    (share * 255.0 + 0.5).to_int()
+}
+
+/// Sixteen vectors or colours.
+#[derive(Clone, Copy)]
+pub struct Vec3x16<S: Simd>(pub [f32x16<S>; 3]);
+
+impl<S: Simd> Vec3x16<S> {
+    #[inline(always)]
+    pub fn splat(simd: S, v: Vec3) -> Self {
+        Self([splat(simd, v.x), splat(simd, v.y), splat(simd, v.z)])
+    }
+
+    #[inline(always)]
+    pub fn load(simd: S, [x, y, z]: &[[f32; LANES]; 3]) -> Self {
+        Self([f32x16::load_array(simd, *x), f32x16::load_array(simd, *y), f32x16::load_array(simd, *z)])
+    }
+
+    #[inline(always)]
+    pub fn to_arrays(self) -> [[f32; LANES]; 3] {
+        let [x, y, z] = self.0;
+        [x.to_array(), y.to_array(), z.to_array()]
+    }
+
+    #[inline(always)]
+    pub fn offset(self, by: Vec3) -> Self {
+        let [x, y, z] = self.0;
+        Self([x + by.x, y + by.y, z + by.z])
+    }
+
+    #[inline(always)]
+    pub fn scale(self, by: f32x16<S>) -> Self {
+        let [x, y, z] = self.0;
+        Self([x * by, y * by, z * by])
+    }
+
+    #[inline(always)]
+    pub fn dot(self, other: Self) -> f32x16<S> {
+        let ([x, y, z], [u, v, w]) = (self.0, other.0);
+        x * u + y * v + z * w
+    }
+
+    #[inline(always)]
+    pub fn minus(self, other: Self) -> Self {
+        let ([x, y, z], [u, v, w]) = (self.0, other.0);
+        Self([x - u, y - v, z - w])
+    }
+
+    /// The dot product of each with one vector.
+    #[inline(always)]
+    pub fn along(self, axis: Vec3) -> f32x16<S> {
+        let [x, y, z] = self.0;
+        x * axis.x + y * axis.y + z * axis.z
+    }
+
+    #[inline(always)]
+    pub fn lerp(self, other: Self, t: f32x16<S>) -> Self {
+        let ([x, y, z], [u, v, w]) = (self.0, other.0);
+        Self([x + (u - x) * t, y + (v - y) * t, z + (w - z) * t])
+    }
+}
+
+/// Sixteen texels as they are stored.
+#[derive(Clone, Copy)]
+pub struct Texelx16<S: Simd>(pub i32x16<S>);
+
+impl<S: Simd> Texelx16<S> {
+    #[inline(always)]
+    pub fn load(simd: S, texels: &[Texel; LANES]) -> Self {
+        Self(i32x16::load_array(simd, bytemuck::cast(*texels)))
+    }
+
+    #[inline(always)]
+    pub fn to_array(self) -> [Texel; LANES] {
+        bytemuck::cast(self.0.to_array())
+    }
+
+    #[inline(always)]
+    pub fn opaque(linear: Vec3x16<S>) -> Self {
+        let [r, g, b] = linear.0;
+        Self(encode(r) | encode(g) << 8 | encode(b) << 16 | ALPHA_BITS)
+    }
+
+    /// Replaces the alpha. Where it rounds to zero the texel becomes [`Texel::CLEAR`], so that
+    /// erased bricks come out uniform.
+    #[inline(always)]
+    pub fn with_alpha(self, alpha: f32x16<S>) -> Self {
+        let from_end = (alpha.min(-alpha + 1.0).max(0.0) * 0.5).sqrt();
+        let code = to_byte(alpha.simd_lt(0.5).select(from_end, -from_end + 1.0));
+        Self(code.simd_eq(0).select(code, (self.0 & !ALPHA_BITS) | code << 24))
+    }
+
+    #[inline(always)]
+    pub fn linear(self) -> Vec3x16<S> {
+        let words = self.0;
+        Vec3x16([decode(byte(words, 0)), decode(byte(words, 1)), decode(byte(words, 2))])
+    }
+
+    #[inline(always)]
+    pub fn alpha(self) -> f32x16<S> {
+        let t = byte(self.0, 3) * (1.0 / 255.0);
+        let from_end = t.min(-t + 1.0);
+        let curved = from_end * from_end * 2.0;
+        t.simd_lt(0.5).select(curved, -curved + 1.0)
+    }
+}
+
+const ALPHA_BITS: i32 = 0xff << 24;
+
+/// The sRGB curve as a minimax polynomial, within 0.06 of a byte.
+#[inline(always)]
+fn decode<S: Simd>(byte: f32x16<S>) -> f32x16<S> {
+    let x = byte * (1.0 / 255.0);
+    let curve = (((x * -0.111_134_8 + 0.518_301_2) * x + 0.563_816_6) * x + 0.027_956_02) * x;
+    x.simd_lt(0.04045).select(x * (1.0 / 12.92), curve + 0.001_061_023)
+}
+
+/// Its inverse, as a minimax polynomial in the square root, within 0.09 of a byte.
+#[inline(always)]
+fn encode<S: Simd>(linear: f32x16<S>) -> i32x16<S> {
+    let s = linear.sqrt();
+    let high = (s * 0.483_132_4 - 1.544_405_2) * s + 1.966_606_4;
+    let curve = ((high * s - 1.380_184_2) * s + 1.514_831_8) * s - 0.039_981_25;
+    to_byte(linear.simd_lt(0.003_130_8).select(linear * 12.92, curve))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::color;
+
+    #[test]
+    fn every_texel_survives_decoding_and_encoding() {
+        for value in 1..=255 {
+            let texels = [Texel(value * 0x0101_0101); LANES];
+            let back = vectorized!(simd => {
+                let loaded = Texelx16::load(simd, &texels);
+                Texelx16::opaque(loaded.linear()).with_alpha(loaded.alpha()).to_array()
+            });
+            assert_eq!(back, texels);
+        }
+    }
+
+    #[test]
+    fn the_polynomials_follow_the_srgb_curve() {
+        for value in 0..=255 {
+            let exact = color::decode(value);
+            let (decoded, encoded) = vectorized!(simd => {
+                (decode(splat(simd, value.into()))[0], encode(splat(simd, exact))[0])
+            });
+            assert!((decoded - exact).abs() < 6e-4);
+            assert_eq!(encoded, i32::from(value));
+        }
+    }
+}

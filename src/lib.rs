@@ -1,0 +1,31 @@
+//! Octopaint paints 3D models that have no UV map, by keeping the paint in an octree texture.
+//!
+//! Each module uses only those listed before it. `docs/architecture.md` explains the whole.
+
+pub mod color;
+mod lanes;
+pub mod progress;
+
+pub mod mesh;
+
+pub mod view;
+
+pub mod tree;
+
+pub mod layers;
+
+pub mod paint;
+
+pub mod document;
+
+pub mod formats;
+
+pub mod gpu;
+
+pub mod render;
+
+pub mod editor;
+
+pub mod ui;
+
+pub mod cli;

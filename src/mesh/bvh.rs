@@ -1,0 +1,89 @@
+//! The bounding volume hierarchy: built by obvhs, walked here in the two ways that we need.
+
+use glam::{Vec3, Vec3A};
+use obvhs::{
+    aabb::Aabb,
+    bvh2::node::Bvh2Node,
+    ploc::{PlocBuilder, PlocSearchDistance, SortPrecision},
+};
+use smallvec::{SmallVec, smallvec};
+
+use super::{Triangle, corners};
+
+/// Deep enough that a walk over a real mesh never allocates.
+const STACK: usize = 64;
+
+/// One triangle a leaf. An inner node's children stand side by side at its `first_index`.
+pub struct Bvh {
+    nodes: Vec<Bvh2Node>,
+}
+
+impl Bvh {
+    pub(super) fn new(positions: &[Vec3], triangles: &[Triangle]) -> Self {
+        let bounds = |&triangle| Aabb::from_points(&corners(positions, triangle).map(Vec3A::from));
+        let boxes: Vec<Aabb> = triangles.iter().map(bounds).collect();
+        let indices = (0..triangles.len() as u32).collect();
+        let mut built =
+            PlocBuilder::new().build(PlocSearchDistance::Minimum, &boxes, indices, SortPrecision::U64, 0);
+        for leaf in built.nodes.iter_mut().filter(|node| node.is_leaf()) {
+            leaf.first_index = built.primitive_indices[leaf.first_index as usize];
+        }
+        Self { nodes: built.nodes }
+    }
+
+    pub fn walk(&self) -> Walk<'_> {
+        Walk { nodes: &self.nodes, stack: smallvec![0] }
+    }
+
+    /// Finds the triangle of least cost. `bound` is a cost that nothing in a box can beat.
+    pub(super) fn cheapest<T>(
+        &self,
+        bound: impl Fn(Vec3A, Vec3A) -> f32,
+        mut cost: impl FnMut(u32) -> Option<(f32, T)>,
+    ) -> Option<T> {
+        let (mut least, mut best) = (f32::INFINITY, None);
+        let mut stack: SmallVec<[(f32, u32); STACK]> = smallvec![(0.0, 0)];
+        while let Some((at_least, index)) = stack.pop() {
+            let node = &self.nodes[index as usize];
+            if at_least >= least {
+                continue;
+            }
+            if !node.is_leaf() {
+                let [a, b] = [node.first_index, node.first_index + 1].map(|child| {
+                    let aabb = self.nodes[child as usize].aabb();
+                    (bound(aabb.min, aabb.max), child)
+                });
+                stack.extend_from_slice(&if a.0 < b.0 { [b, a] } else { [a, b] });
+            } else if let Some((cost, found)) = cost(node.first_index).filter(|c| c.0 < least) {
+                (least, best) = (cost, Some(found));
+            }
+        }
+        best
+    }
+}
+
+/// A depth-first walk whose caller may change its mind about what matters after each triangle.
+pub struct Walk<'a> {
+    nodes: &'a [Bvh2Node],
+    stack: SmallVec<[u32; STACK]>,
+}
+
+impl Walk<'_> {
+    /// The next triangle that is reached through boxes (lowest and highest corner) that `enter`
+    /// accepts.
+    #[inline(always)]
+    pub fn next(&mut self, mut enter: impl FnMut(Vec3A, Vec3A) -> bool) -> Option<u32> {
+        let mut index = self.stack.pop()?;
+        loop {
+            let node = &self.nodes[index as usize];
+            if !enter(node.aabb().min, node.aabb().max) {
+                index = self.stack.pop()?;
+            } else if node.is_leaf() {
+                return Some(node.first_index);
+            } else {
+                self.stack.push(node.first_index + 1);
+                index = node.first_index;
+            }
+        }
+    }
+}

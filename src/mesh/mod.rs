@@ -1,0 +1,118 @@
+//! Triangles and the questions asked of them: rays, nearest points, shells.
+//!
+//! A [`Mesh`] lives in its model's unit cube, the space that the tree subdivides. Its
+//! [`CubeFit`] leads back to the file's own units.
+
+mod buckets;
+mod bvh;
+mod fit;
+mod query;
+pub mod shapes;
+mod soup;
+mod topology;
+mod vertex_normals;
+mod weld;
+
+use glam::Vec3;
+use serde::{Deserialize, Serialize};
+
+pub use self::{
+    bvh::{Bvh, Walk},
+    fit::{Bounds, CubeFit},
+    query::{Ray, SurfacePoint},
+    soup::{MeshError, Soup},
+    topology::Topology,
+    vertex_normals::{ShadedMesh, ShadedVertex},
+};
+
+/// Three indices into a mesh's positions, anticlockwise from the front.
+pub type Triangle = [u32; 3];
+
+/// A named object or group of the file. Parts follow each other in the triangle list.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Part {
+    pub name: String,
+    pub triangles: u32,
+}
+
+/// At least one welded triangle in the unit cube, wound consistently within each shell.
+pub struct Mesh {
+    fit: CubeFit,
+    positions: Vec<Vec3>,
+    triangles: Vec<Triangle>,
+    parts: Vec<Part>,
+    bvh: Bvh,
+}
+
+impl Mesh {
+    /// Takes back what [`Soup::into_mesh`] once made, as a project stores it.
+    pub fn from_stored(
+        fit: CubeFit,
+        positions: Vec<Vec3>,
+        triangles: Vec<Triangle>,
+        parts: Vec<Part>,
+    ) -> Result<Self, MeshError> {
+        let in_cube = |p: &Vec3| p.cmpge(Vec3::ZERO).all() && p.cmple(Vec3::ONE).all();
+        let in_parts: u64 = parts.iter().map(|part| u64::from(part.triangles)).sum();
+        if triangles.is_empty() {
+            Err(MeshError::NoFaces)
+        } else if !fit.is_sound() || !positions.iter().all(in_cube) {
+            Err(MeshError::Inconsistent("it does not fit its cube"))
+        } else if triangles.as_flattened().iter().any(|&i| i as usize >= positions.len()) {
+            Err(MeshError::Inconsistent("a triangle uses a vertex that does not exist"))
+        } else if in_parts != triangles.len() as u64 {
+            Err(MeshError::Inconsistent("its parts do not add up to its triangles"))
+        } else {
+            let bvh = Bvh::new(&positions, &triangles);
+            Ok(Self { fit, positions, triangles, parts, bvh })
+        }
+    }
+
+    pub fn fit(&self) -> &CubeFit {
+        &self.fit
+    }
+
+    pub fn positions(&self) -> &[Vec3] {
+        &self.positions
+    }
+
+    pub fn triangles(&self) -> &[Triangle] {
+        &self.triangles
+    }
+
+    pub fn parts(&self) -> &[Part] {
+        &self.parts
+    }
+
+    pub fn bvh(&self) -> &Bvh {
+        &self.bvh
+    }
+
+    #[inline]
+    pub fn corners(&self, triangle: u32) -> [Vec3; 3] {
+        corners(&self.positions, self.triangles[triangle as usize])
+    }
+
+    /// In the file's own units.
+    pub fn area(&self) -> f64 {
+        let doubled = self.triangles.iter().map(|&t| area_normal(corners(&self.positions, t)));
+        doubled.map(|normal| normal.length()).sum::<f64>() / 2.0 * self.fit.size.powi(2)
+    }
+
+    pub fn topology(&self) -> Topology {
+        Topology::new(self.positions.len(), &self.triangles)
+    }
+}
+
+#[inline]
+fn corners<P: Copy>(positions: &[P], [a, b, c]: Triangle) -> [P; 3] {
+    [positions[a as usize], positions[b as usize], positions[c as usize]]
+}
+
+/// A triangle's normal, as long as twice its area. Single precision is not enough for slivers.
+#[inline]
+pub fn area_normal([a, b, c]: [Vec3; 3]) -> glam::DVec3 {
+    let a = a.as_dvec3();
+    (b.as_dvec3() - a).cross(c.as_dvec3() - a)
+}

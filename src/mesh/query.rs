@@ -1,0 +1,94 @@
+//! Where a ray meets a mesh, and which of its points is nearest.
+
+use glam::{DVec3, Vec3, Vec3A};
+
+use super::{Mesh, area_normal};
+
+/// Triangles and boxes are taken as this much larger, so that no ray slips between neighbours.
+const SLACK: f32 = 1e-6;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Ray {
+    pub origin: DVec3,
+    /// Of length one.
+    pub direction: DVec3,
+}
+
+impl Ray {
+    pub fn at(&self, distance: f64) -> DVec3 {
+        self.origin + self.direction * distance
+    }
+}
+
+/// A point of a mesh, in its cube.
+#[derive(Clone, Copy, Debug)]
+pub struct SurfacePoint {
+    pub position: Vec3,
+    /// Of the triangle, as it is wound.
+    pub normal: Vec3,
+    pub triangle: u32,
+}
+
+impl Mesh {
+    /// The first point on a ray, which is given in the cube's space. Both sides of a face count.
+    pub fn cast(&self, ray: Ray) -> Option<SurfacePoint> {
+        // Starting near the cube keeps the boxes' single precision good for an eye far away.
+        let approach = ((DVec3::splat(0.5) - ray.origin).dot(ray.direction) - 1.0).max(0.0);
+        let ray = Ray { origin: ray.at(approach), ..ray };
+        let (origin, inverse) = (ray.origin.as_vec3a(), ray.direction.as_vec3a().recip());
+        let inverse = inverse.clamp(Vec3A::splat(-1e30), Vec3A::splat(1e30));
+        let enters = |min: Vec3A, max: Vec3A| {
+            let (a, b) = ((min - SLACK - origin) * inverse, (max + SLACK - origin) * inverse);
+            let (enter, leave) = (a.min(b).max_element().max(0.0), a.max(b).min_element());
+            if enter <= leave { enter } else { f32::INFINITY }
+        };
+        let (triangle, distance) = self.bvh.cheapest(enters, |triangle| {
+            let distance = distance_to_triangle(ray, self.corners(triangle))?;
+            Some((distance as f32, (triangle, distance)))
+        })?;
+        Some(self.surface_point(triangle, ray.at(distance)))
+    }
+
+    /// The surface point nearest to a point of the cube's space, or nothing if that is so far off
+    /// that distances overflow.
+    pub fn nearest(&self, point: DVec3) -> Option<SurfacePoint> {
+        let rough = point.as_vec3a();
+        let to_box = |min, max| rough.clamp(min, max).distance_squared(rough);
+        let (triangle, nearest) = self.bvh.cheapest(to_box, |triangle| {
+            let nearest = nearest_on_triangle(point, self.corners(triangle));
+            Some((nearest.distance_squared(point) as f32, (triangle, nearest)))
+        })?;
+        Some(self.surface_point(triangle, nearest))
+    }
+
+    fn surface_point(&self, triangle: u32, position: DVec3) -> SurfacePoint {
+        let normal = area_normal(self.corners(triangle)).normalize_or(DVec3::Z).as_vec3();
+        SurfacePoint { position: position.as_vec3(), normal, triangle }
+    }
+}
+
+/// A ray passes through a triangle when it passes all three edges on the same side. Neighbours
+/// compute the same number for the edge that they share, so the test is watertight.
+fn distance_to_triangle(ray: Ray, corners: [Vec3; 3]) -> Option<f64> {
+    let [a, b, c] = corners.map(|corner| corner.as_dvec3() - ray.origin);
+    let sides = DVec3::from_array([b.cross(c), c.cross(a), a.cross(b)].map(|e| e.dot(ray.direction)));
+    let through = sides.min_element() >= 0.0 || sides.max_element() <= 0.0;
+    let distance = a.dot(b.cross(c)) / sides.element_sum();
+    (through && distance.is_finite() && distance >= 0.0).then_some(distance)
+}
+
+fn nearest_on_triangle(point: DVec3, corners: [Vec3; 3]) -> DVec3 {
+    let normal = area_normal(corners);
+    let [a, b, c] = corners.map(|corner| corner.as_dvec3());
+    let edges = [(a, b), (b, c), (c, a)];
+    if edges.iter().all(|&(from, to)| (to - from).cross(point - from).dot(normal) > 0.0) {
+        return point - (point - a).project_onto(normal);
+    }
+    let on_edges = edges.map(|(from, to)| {
+        let share = (point - from).dot(to - from) / from.distance_squared(to).max(f64::MIN_POSITIVE);
+        from.lerp(to, share.clamp(0.0, 1.0))
+    });
+    let nearer =
+        |p: DVec3, q: DVec3| if p.distance_squared(point) < q.distance_squared(point) { p } else { q };
+    nearer(nearer(on_edges[0], on_edges[1]), on_edges[2])
+}

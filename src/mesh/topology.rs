@@ -1,0 +1,105 @@
+//! Which triangles share edges, and the shells that they form.
+
+use glam::Vec3;
+
+use super::{Triangle, area_normal, buckets::Buckets, corners};
+
+/// No other triangle has this edge.
+const BOUNDARY: u32 = u32::MAX;
+/// More than two triangles have this edge. Shells end there.
+const CROWDED: u32 = u32::MAX - 1;
+
+/// The twin of each half-edge. Half-edge `3t + k` leaves corner `k` of triangle `t`.
+pub struct Topology {
+    twins: Vec<u32>,
+}
+
+/// A triangle of a shell, and whether it is wound against the shell's first.
+type Member = (u32, bool);
+
+fn ends(triangles: &[Triangle], edge: u32) -> [u32; 2] {
+    let (triangle, corner) = (triangles[edge as usize / 3], edge as usize % 3);
+    [triangle[corner], triangle[(corner + 1) % 3]]
+}
+
+impl Topology {
+    pub(super) fn new(vertices: usize, triangles: &[Triangle]) -> Self {
+        let edges = triangles
+            .iter()
+            .zip((0..).step_by(3))
+            .flat_map(|(&[a, b, c], first)| [(a, b, first), (b, c, first + 1), (c, a, first + 2)]);
+        let by_lower_end = edges.map(|(from, to, edge)| (from.min(to), (from.max(to), edge)));
+        let mut buckets = Buckets::new(vertices, by_lower_end);
+        let mut twins = vec![BOUNDARY; triangles.len() * 3];
+        for vertex in 0..vertices {
+            let edges = buckets.bucket(vertex);
+            edges.sort_unstable_by_key(|&(far_end, _)| far_end);
+            for sharing in edges.chunk_by(|a, b| a.0 == b.0) {
+                match *sharing {
+                    [_] => {}
+                    [(_, a), (_, b)] => (twins[a as usize], twins[b as usize]) = (b, a),
+                    _ => sharing.iter().for_each(|&(_, edge)| twins[edge as usize] = CROWDED),
+                }
+            }
+        }
+        Self { twins }
+    }
+
+    /// Whether every edge has exactly two triangles.
+    pub fn is_closed(&self) -> bool {
+        self.twins.iter().all(|&twin| twin < CROWDED)
+    }
+
+    pub fn count_shells(&self, triangles: &[Triangle]) -> usize {
+        let mut count = 0;
+        self.for_each_shell(triangles, |_| count += 1);
+        count
+    }
+
+    pub(super) fn boundary_vertices(&self, triangles: &[Triangle]) -> impl Iterator<Item = u32> {
+        let edges = (0..).zip(&self.twins).filter(|&(_, &twin)| twin == BOUNDARY);
+        edges.flat_map(|(edge, _)| ends(triangles, edge))
+    }
+
+    /// The triangles to flip so that each shell agrees with the greater part of its area.
+    pub(super) fn wound_against_their_shell(&self, positions: &[Vec3], triangles: &[Triangle]) -> Vec<u32> {
+        let mut strays = Vec::new();
+        self.for_each_shell(triangles, |members| {
+            if members.iter().any(|&(_, against)| against) {
+                let vote = |&(triangle, against): &Member| {
+                    let area = area_normal(corners(positions, triangles[triangle as usize]));
+                    if against { -area.length() } else { area.length() }
+                };
+                let first_wins = members.iter().map(vote).sum::<f64>() >= 0.0;
+                strays.extend(members.iter().filter(|m| m.1 == first_wins).map(|m| m.0));
+            }
+        });
+        strays
+    }
+
+    fn for_each_shell(&self, triangles: &[Triangle], mut visit: impl FnMut(&[Member])) {
+        let starts = triangles.as_flattened();
+        let mut seen = vec![false; triangles.len()];
+        let mut members = Vec::new();
+        for first in 0..triangles.len() {
+            if std::mem::replace(&mut seen[first], true) {
+                continue;
+            }
+            members.clear();
+            members.push((first as u32, false));
+            let mut next = 0;
+            while let Some(&(triangle, against)) = members.get(next) {
+                next += 1;
+                for edge in triangle as usize * 3..triangle as usize * 3 + 3 {
+                    let twin = self.twins[edge];
+                    if twin < CROWDED && !std::mem::replace(&mut seen[twin as usize / 3], true) {
+                        // Neighbours that agree run along their edge in opposite directions.
+                        let disagrees = starts[edge] == starts[twin as usize];
+                        members.push((twin / 3, against != disagrees));
+                    }
+                }
+            }
+            visit(&members);
+        }
+    }
+}

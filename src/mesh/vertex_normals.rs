@@ -1,0 +1,87 @@
+//! Normals for lighting: smooth across gentle edges, split at sharp ones.
+
+use bytemuck::{Pod, Zeroable};
+use glam::Vec3;
+use rayon::prelude::*;
+
+use super::{Mesh, Triangle, area_normal, buckets::Buckets, corners};
+
+/// The cosine of 38°. Faces that turn by more meet in a crease, so a 45° chamfer stays crisp and
+/// a ten-sided cylinder is round.
+const CREASE: f32 = 0.788;
+
+/// The cosine of half that. Faces this close to their mean cannot have a crease between them.
+const HALF_CREASE: f32 = 0.946;
+
+/// Comparing all pairs of faces at a vertex is quadratic. Beyond this many, each keeps its own.
+const MOST_COMPARED: usize = 128;
+
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub struct ShadedVertex {
+    pub position: Vec3,
+    /// Signed shares of `i16::MAX`; the fourth is padding.
+    pub normal: [i16; 4],
+}
+
+/// A mesh's triangles, in the same order, over vertices that are repeated along creases.
+pub struct ShadedMesh {
+    pub vertices: Vec<ShadedVertex>,
+    pub triangles: Vec<Triangle>,
+}
+
+impl ShadedMesh {
+    pub fn new(mesh: &Mesh) -> Self {
+        let faces: Vec<(Vec3, f32)> = (mesh.triangles.par_iter())
+            .map(|&triangle| area_normal(corners(&mesh.positions, triangle)).normalize_and_length())
+            .map(|(normal, area)| (normal.as_vec3(), area as f32))
+            .collect();
+        let uses = mesh.triangles.as_flattened().iter().copied().zip(0u32..);
+        let mut uses = Buckets::new(mesh.positions.len(), uses);
+
+        let mut vertices: Vec<ShadedVertex> = Vec::with_capacity(mesh.positions.len());
+        let mut triangles = mesh.triangles.clone();
+        let mut fan = Vec::new();
+        for (index, &position) in mesh.positions.iter().enumerate() {
+            let uses = uses.bucket(index);
+            // Weighting by area keeps a large flat face flat beside the facets of a fillet.
+            // Weighting by angle makes it not matter how that face was split into triangles.
+            fan.clear();
+            fan.extend(uses.iter().map(|&corner| {
+                let (normal, area) = faces[corner as usize / 3];
+                (normal, normal * area * angle_at(mesh, corner))
+            }));
+            let mean = fan.iter().map(|face| face.1).sum::<Vec3>().normalize_or_zero();
+            let smooth = fan.iter().all(|face| face.0.dot(mean) >= HALF_CREASE);
+
+            let first = vertices.len();
+            for (&corner, &(own, _)) in uses.iter().zip(&fan) {
+                let normal = match fan.len() {
+                    _ if smooth => mean,
+                    ..=MOST_COMPARED => {
+                        let alike = fan.iter().filter(|face| face.0.dot(own) >= CREASE);
+                        alike.map(|face| face.1).sum::<Vec3>().normalize_or(own)
+                    }
+                    _ => own,
+                };
+                let normal = (normal * f32::from(i16::MAX)).extend(0.0).as_i16vec4().to_array();
+                let vertex = ShadedVertex { position, normal };
+                let mut recent = (first..vertices.len()).rev().take(MOST_COMPARED);
+                let index = recent.find(|&i| vertices[i] == vertex).unwrap_or_else(|| {
+                    vertices.push(vertex);
+                    vertices.len() - 1
+                });
+                triangles.as_flattened_mut()[corner as usize] = index as u32;
+            }
+        }
+        Self { vertices, triangles }
+    }
+}
+
+fn angle_at(mesh: &Mesh, corner: u32) -> f32 {
+    let points = mesh.corners(corner / 3);
+    let towards = |step: usize| {
+        (points[(corner as usize + step) % 3] - points[corner as usize % 3]).normalize_or(Vec3::X)
+    };
+    towards(1).angle_between(towards(2))
+}

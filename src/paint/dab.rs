@@ -1,0 +1,58 @@
+//! One touch of the brush: a sphere whose strength falls off towards its surface.
+
+use glam::{Vec3, Vec3A};
+
+use crate::{lanes::*, tree::BrickKey};
+
+/// Even a hard edge fades over this many texels, or a slanted one would show steps.
+const EDGE_TEXELS: f32 = 1.5;
+
+/// Texel centres lie up to 0.87 off the surface, so a smaller dab could miss them all.
+const LEAST_RADIUS_TEXELS: f32 = 1.0;
+
+/// The sphere reaches across the whole cube well before this, and its square is still exact enough.
+const MOST_RADIUS_CUBES: f32 = 1e3;
+
+/// Where a dab lands, in the unit cube.
+#[derive(Clone, Copy, Debug)]
+pub struct Dab {
+    pub center: Vec3,
+    /// Of the surface there, as it is wound.
+    pub normal: Vec3,
+}
+
+/// The size and softness of a stroke's dabs, in texels.
+#[derive(Clone, Copy)]
+pub struct Falloff {
+    /// Where the strength reaches zero.
+    outer: f32,
+    /// The inverse of the width over which it fades.
+    steepness: f32,
+    texels_per_cube: f32,
+}
+
+impl Falloff {
+    pub fn new(radius_cube: f32, hardness: f32, texels_per_cube: f32) -> Self {
+        let radius = (radius_cube.min(MOST_RADIUS_CUBES) * texels_per_cube).max(LEAST_RADIUS_TEXELS);
+        let width = radius * (1.0 - hardness) + EDGE_TEXELS;
+        Self { outer: radius + EDGE_TEXELS / 2.0, steepness: width.recip(), texels_per_cube }
+    }
+
+    /// Whether a dab reaches into a brick of any level.
+    #[inline(always)]
+    pub fn reaches(&self, dab: &Dab, key: BrickKey) -> bool {
+        let ((min, max), center) = (key.bounds(), Vec3A::from(dab.center));
+        center.max(min).min(max).distance_squared(center) < (self.outer / self.texels_per_cube).powi(2)
+    }
+
+    /// A dab's centre as seen from the centre of a brick's first texel.
+    #[inline(always)]
+    pub fn center_in(&self, dab: &Dab, key: BrickKey) -> Vec3 {
+        dab.center * self.texels_per_cube - Vec3::from(key.corner() + 0.5)
+    }
+
+    #[inline(always)]
+    pub fn strength<S: Simd>(&self, from_center: Vec3x16<S>) -> f32x16<S> {
+        ease((from_center.dot(from_center).sqrt() - self.outer) * -self.steepness)
+    }
+}

@@ -1,0 +1,15 @@
+//! Brushes and strokes: from a path to dabs, and from dabs to texels.
+
+mod brush;
+mod dab;
+mod path;
+mod reach;
+mod stroke;
+mod wet_brick;
+
+pub use self::{
+    brush::{Brush, Preset, Reach, presets},
+    dab::Dab,
+    path::{Contact, PathWalker},
+    stroke::{Mode, Stroke},
+};

@@ -1,0 +1,121 @@
+//! Deciding which texels in a dab's sphere take paint.
+//!
+//! A texel's centre lies off the surface, so its depth cannot simply be compared with the depth
+//! map's. Instead the visible point is measured along the texel's own normal: if it stands no
+//! higher than the texel's box reaches, the visible surface passes through the texel. That is a
+//! slope-scaled bias, and exact on a plane. Curved surfaces get some slack, but only where the
+//! texel shows the eye the same side as the visible face does. The back of a thin wall does not,
+//! and it makes no difference which way the mesh is wound.
+
+use std::sync::Arc;
+
+use glam::Vec3;
+
+use super::{Dab, Reach};
+use crate::{
+    lanes::*,
+    mesh::Mesh,
+    tree::{BRICK_SIDE, BrickKey, Normalx16},
+    view::{Camera, DepthMap, Probe, Sight},
+};
+
+/// Paint fades in between these cosines, 88° and 82° from the normal. A sharp limit would leave
+/// the steps of the texels along a silhouette.
+const GRAZING: (f32, f32) = (0.035, 0.14);
+
+/// How far above a texel's box the visible surface may stand, in texels, with and without the
+/// sides agreeing.
+const SLACK: (f32, f32) = (1.25, 0.05);
+
+/// Seen at a grazing angle, height along the normal says little. A texel is hidden by anything this
+/// many texels nearer.
+const DEEPEST: f32 = 24.0;
+
+/// A stroke's rule for reaching texels.
+pub enum Reacher {
+    Everything,
+    /// With no eye, each dab paints what is turned the same way as the surface under it.
+    LikeTheDab,
+    Eye(Eye),
+}
+
+pub struct Eye {
+    sight: Sight,
+    /// 1 if the stroke began on the front of the faces, -1 on their back.
+    side: f32,
+    depths: Option<DepthMap>,
+}
+
+impl Reacher {
+    pub fn new(
+        reach: Reach,
+        camera: Option<&Camera>,
+        mesh: &Arc<Mesh>,
+        texels_per_cube: f32,
+        first: &Dab,
+    ) -> Self {
+        match (reach, camera) {
+            (Reach::Through, _) => Self::Everything,
+            (_, None) => Self::LikeTheDab,
+            (_, Some(camera)) => {
+                let sight = Sight::new(camera, mesh, texels_per_cube);
+                let side = if sight.sees_front(first.center, first.normal) { 1.0 } else { -1.0 };
+                let depths = (reach == Reach::Visible).then(|| DepthMap::new(sight, Arc::clone(mesh)));
+                Self::Eye(Eye { sight, side, depths })
+            }
+        }
+    }
+}
+
+/// How much paint reaches texels whose normals make this cosine with where it comes from.
+#[inline(always)]
+pub fn facing<S: Simd>(normals: &Normalx16<S>, cosine: f32x16<S>) -> f32x16<S> {
+    let cosine = normals.two_sided.select(cosine.abs(), cosine);
+    ease((cosine - GRAZING.0) * (GRAZING.1 - GRAZING.0).recip())
+}
+
+/// The eye's test for the texels of one brick.
+pub struct BrickTest<'a> {
+    eye: &'a Eye,
+    /// The centre of the brick's first texel, in the eye's space.
+    origin: Vec3,
+    probe: Option<Probe<'a>>,
+}
+
+impl Eye {
+    pub fn test(&self, key: BrickKey) -> BrickTest<'_> {
+        let depth = self.sight.point(key.corner() + BRICK_SIDE as f32 / 2.0).z;
+        let probe = self.depths.as_ref().map(|depths| depths.probe(depth));
+        BrickTest { eye: self, origin: self.sight.point(key.corner() + 0.5).into(), probe }
+    }
+}
+
+impl BrickTest<'_> {
+    /// From 0 to 1, for texels at `places` in the brick.
+    #[inline(always)]
+    pub fn reached<S: Simd>(&mut self, simd: S, places: Vec3x16<S>, normals: &Normalx16<S>) -> f32x16<S> {
+        let Eye { sight, side, .. } = self.eye;
+        let points = sight.directions(places).offset(self.origin);
+        let turned = sight.directions(normals.direction);
+        let cosine = match sight.perspective {
+            true => -turned.dot(points) / points.dot(points).max(1e-6).sqrt(),
+            false => -turned.0[2],
+        };
+        let Some(probe) = &mut self.probe else {
+            return facing(normals, cosine * *side);
+        };
+
+        let seen = probe.seen_at(simd, points);
+        let to_seen = seen.point.minus(points);
+        let height = turned.dot(to_seen) * splat(simd, 1.0).copysign(cosine);
+        let [x, y, z] = normals.direction.0;
+        let extent = (x.abs() + y.abs() + z.abs()) * 0.5;
+        // Past a silhouette the map shows some other surface, whose side means nothing here.
+        let beyond = height.simd_lt(-extent - SLACK.0) | to_seen.0[2].simd_gt(DEEPEST);
+        let agrees = (cosine * beyond.select(splat(simd, *side), seen.side)).simd_gt(0.0) | normals.two_sided;
+        let unhidden = agrees & (beyond | height.simd_le(extent + SLACK.0));
+        let on_it = !beyond & height.abs().simd_le(extent + SLACK.1);
+        let visible = (unhidden | on_it) & to_seen.0[2].simd_gt(-DEEPEST);
+        visible.select(facing(normals, cosine.abs()), splat(simd, 0.0))
+    }
+}

@@ -1,0 +1,77 @@
+//! A stroke on one canvas, from its first dab to the change that undoes it.
+
+use std::{mem, sync::Arc};
+
+use rustc_hash::FxHashMap;
+
+use super::{
+    Brush, Dab,
+    dab::Falloff,
+    reach::Reacher,
+    wet_brick::{Applicator, WetBrick},
+};
+use crate::{
+    lanes::vectorized,
+    layers::{Canvas, Change},
+    tree::BrickId,
+    view::Camera,
+};
+
+/// Each brick tests each dab of a batch, so a long path is painted in pieces.
+const DABS_PER_BATCH: usize = 32;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mode {
+    Paint,
+    Erase,
+}
+
+/// The composite shows a stroke as it goes. The layer takes it only at the end, so a save that
+/// begins meanwhile sees none of it, and cancelling loses nothing.
+pub struct Stroke {
+    applicator: Applicator,
+    bricks: FxHashMap<BrickId, WetBrick>,
+}
+
+impl Stroke {
+    /// Begins a stroke in the active layer. `first` is where it lands; it is not painted yet.
+    pub fn new(canvas: &Canvas, brush: &Brush, mode: Mode, camera: Option<&Camera>, first: &Dab) -> Self {
+        let (mesh, texels_per_cube) = (canvas.tree().mesh(), canvas.level().resolution() as f32);
+        let applicator = Applicator {
+            layer: canvas.active(),
+            mode,
+            color: brush.color.to_linear(),
+            opacity: brush.opacity,
+            flow: brush.flow,
+            falloff: Falloff::new((brush.radius / mesh.fit().size) as f32, brush.hardness, texels_per_cube),
+            reacher: Reacher::new(brush.reach, camera, mesh, texels_per_cube, first),
+        };
+        Self { applicator, bricks: FxHashMap::default() }
+    }
+
+    pub fn add(&mut self, canvas: &mut Canvas, dabs: &[Dab]) {
+        let (applicator, mesh) = (&self.applicator, Arc::clone(canvas.tree().mesh()));
+        for dabs in dabs.chunks(DABS_PER_BATCH) {
+            let ids = canvas.bricks_within(|key| dabs.iter().any(|dab| applicator.falloff.reaches(dab, key)));
+            let mut touched: Vec<_> =
+                ids.into_iter().map(|id| (id, mem::take(self.bricks.entry(id).or_default()))).collect();
+            canvas.preview(&mut touched, |wet, brick, stack, blender, flat| {
+                vectorized!(simd => wet.take(simd, (applicator, &mesh, dabs), (brick, stack), blender, flat))
+            });
+            self.bricks.extend(touched);
+        }
+    }
+
+    /// Puts the stroke into its layer, and returns what undoes it, if it changed anything.
+    pub fn finish(self, canvas: &mut Canvas) -> Option<Change> {
+        let painted =
+            self.bricks.into_iter().filter_map(|(id, wet)| Some((canvas.tree()[id].key, wet.after?)));
+        let painted: Vec<_> = painted.collect();
+        canvas.keep_preview(self.applicator.layer, painted.into_iter())
+    }
+
+    pub fn cancel(self, canvas: &mut Canvas) {
+        let keys: Vec<_> = self.bricks.keys().map(|&id| canvas.tree()[id].key).collect();
+        canvas.flatten(keys);
+    }
+}

@@ -1,0 +1,169 @@
+//! One brick while a stroke passes over it: the inner loop of painting.
+
+use glam::Vec3;
+
+use super::{
+    Dab, Mode,
+    dab::Falloff,
+    reach::{Reacher, facing},
+};
+use crate::{
+    color::Texel,
+    lanes::*,
+    layers::{Blender, Shaded, Stack},
+    mesh::Mesh,
+    tree::{Brick, Normalx16, Texels},
+};
+
+/// What all bricks of a stroke have in common.
+pub struct Applicator {
+    pub layer: usize,
+    pub mode: Mode,
+    pub color: Vec3,
+    pub opacity: f32,
+    pub flow: f32,
+    pub falloff: Falloff,
+    pub reacher: Reacher,
+}
+
+/// Sixteen texels, laid out as the kernel reads them.
+#[derive(Clone, Copy, Default)]
+#[repr(align(64))]
+struct Run {
+    /// The bytes x, y and z in the brick, and how far paint reaches the texel (0 for padding).
+    places: [[u8; 4]; LANES],
+    normals: [i32; LANES],
+    /// The layer as the stroke found it. Blending always starts from here, so opacity is a cap,
+    /// and rounding does not build up.
+    before: [Texel; LANES],
+    coverage: [f32; LANES],
+}
+
+#[derive(Default)]
+pub struct WetBrick {
+    /// None until the first dab comes, and empty if paint reaches no texel.
+    runs: Option<Box<[Run]>>,
+    /// The layer's texels with the stroke so far, once it has covered any.
+    pub after: Option<Texels>,
+}
+
+impl WetBrick {
+    /// Adds dabs to the coverage, blends that into the layer's texels, and flattens the stack.
+    #[inline(always)]
+    pub fn take<S: Simd>(
+        &mut self,
+        simd: S,
+        (applicator, mesh, dabs): (&Applicator, &Mesh, &[Dab]),
+        (brick, stack): (&Brick, &Stack),
+        blender: &mut Blender,
+        flat: &mut Texels,
+    ) -> Shaded {
+        let runs = match &mut self.runs {
+            Some(runs) => runs,
+            unset => unset.insert(lay_out(simd, applicator, mesh, brick, stack, blender)),
+        };
+        let mut grew = false;
+        for dab in dabs.iter().filter(|dab| applicator.falloff.reaches(dab, brick.key)) {
+            let center = applicator.falloff.center_in(dab, brick.key);
+            for run in runs.iter_mut() {
+                grew |= run.cover(simd, applicator, center, dab.normal);
+            }
+        }
+        if !grew {
+            return Shaded::Unchanged;
+        }
+        for (run, wet) in runs.iter().zip(&mut blender.wet.0) {
+            *wet = run.blend(simd, applicator).to_array();
+        }
+        self.after.get_or_insert_default().assign(blender.wet.first(brick.texels()));
+        blender.flatten(simd, stack, Some(brick.key), brick.texels(), Some(applicator.layer), flat);
+        Shaded::Painted
+    }
+}
+
+/// Gathers what the kernel needs of a brick, and tests each texel's reach, once for the stroke.
+#[inline(always)]
+fn lay_out<S: Simd>(
+    simd: S,
+    applicator: &Applicator,
+    mesh: &Mesh,
+    brick: &Brick,
+    stack: &Stack,
+    blender: &mut Blender,
+) -> Box<[Run]> {
+    let mut runs = vec![Run::default(); brick.texels().div_ceil(LANES)].into_boxed_slice();
+    brick.mask.for_each(|rank, [x, y, z, _]| runs[rank / LANES].places[rank % LANES] = [x, y, z, u8::MAX]);
+    if !matches!(applicator.reacher, Reacher::Everything) {
+        for (run, normals) in runs.iter_mut().zip(brick.normals(mesh).chunks(LANES)) {
+            run.normals.iter_mut().zip(normals).for_each(|(word, normal)| *word = normal.0.into());
+        }
+    }
+    if let Reacher::Eye(eye) = &applicator.reacher {
+        let (mut test, mut any_reached) = (eye.test(brick.key), false);
+        for run in &mut runs {
+            let (places, present) = run.places(simd);
+            let reached = test.reached(simd, places, &run.normals(simd)) * present;
+            any_reached |= reached.simd_gt(0.0).any_true();
+            let words = run.place_words(simd) & 0x00ff_ffff | to_byte(reached) << 24;
+            run.places = bytemuck::cast(words.to_array());
+        }
+        if !any_reached {
+            return Box::default();
+        }
+    }
+    stack.layers[applicator.layer].color.texels(brick.key).copy_to(blender.wet.first(brick.texels()));
+    runs.iter_mut().zip(&blender.wet.0).for_each(|(run, before)| run.before = *before);
+    runs
+}
+
+impl Run {
+    #[inline(always)]
+    fn place_words<S: Simd>(&self, simd: S) -> i32x16<S> {
+        i32x16::load_array(simd, bytemuck::cast(self.places))
+    }
+
+    /// With each texel's reach, from 0 to 1.
+    #[inline(always)]
+    fn places<S: Simd>(&self, simd: S) -> (Vec3x16<S>, f32x16<S>) {
+        let words = self.place_words(simd);
+        (Vec3x16([byte(words, 0), byte(words, 1), byte(words, 2)]), byte(words, 3) * (1.0 / 255.0))
+    }
+
+    #[inline(always)]
+    fn normals<S: Simd>(&self, simd: S) -> Normalx16<S> {
+        Normalx16::unpack(i32x16::load_array(simd, self.normals))
+    }
+
+    /// Adds one dab, and returns whether any texel's coverage grew.
+    #[inline(always)]
+    fn cover<S: Simd>(&mut self, simd: S, applicator: &Applicator, center: Vec3, normal: Vec3) -> bool {
+        let (places, reach) = self.places(simd);
+        let mut strength = applicator.falloff.strength(places.offset(-center)) * applicator.flow;
+        if let Reacher::LikeTheDab = applicator.reacher {
+            let normals = self.normals(simd);
+            strength *= facing(&normals, normals.direction.along(normal));
+        }
+        // Reach is a ceiling, or the fade along a silhouette would harden as dabs build up.
+        let before = f32x16::load_array(simd, self.coverage);
+        let after = before + (reach - before) * strength;
+        self.coverage = after.to_array();
+        after.simd_gt(before).any_true()
+    }
+
+    #[inline(always)]
+    fn blend<S: Simd>(&self, simd: S, applicator: &Applicator) -> Texelx16<S> {
+        let before = Texelx16::load(simd, &self.before);
+        let added = f32x16::load_array(simd, self.coverage) * applicator.opacity;
+        let kept = before.alpha() * (-added + 1.0);
+        match applicator.mode {
+            Mode::Erase => before.with_alpha(kept),
+            Mode::Paint => {
+                // Premultiplied "over", divided through by the new alpha.
+                let alpha = kept + added;
+                let color =
+                    before.linear().lerp(Vec3x16::splat(simd, applicator.color), added / alpha.max(1e-12));
+                Texelx16::opaque(color).with_alpha(alpha)
+            }
+        }
+    }
+}

@@ -1,0 +1,40 @@
+//! The background. It also resets the depth, as a clear would, but only in the region drawn.
+
+use glam::{U8Vec3, Vec3};
+
+use super::target::PipelineSpec;
+use crate::{
+    color::Srgb,
+    gpu::{Gpu, shaders},
+};
+
+/// From top to bottom. Nearly neutral, so that it does not sway the judging of colours.
+const STUDIO: [Srgb; 2] = [Srgb([0x44, 0x46, 0x4b]), Srgb([0x27, 0x28, 0x2c])];
+
+/// The sRGB values at the top and at the bottom.
+pub fn colors(flat: Option<Srgb>) -> [Vec3; 2] {
+    flat.map_or(STUDIO, |color| [color; 2]).map(|color| U8Vec3::from(color.0).as_vec3() / 255.0)
+}
+
+pub struct BackdropPass {
+    pipeline: wgpu::RenderPipeline,
+}
+
+impl BackdropPass {
+    pub fn new(gpu: &Gpu, frame_layout: &wgpu::BindGroupLayout) -> Self {
+        let spec = PipelineSpec {
+            label: "backdrop",
+            module: &shaders::BACKDROP.compile(gpu),
+            groups: &[Some(frame_layout)],
+            buffers: &[],
+            constants: &[],
+            depth_compare: Some(wgpu::CompareFunction::Always),
+        };
+        Self { pipeline: spec.build(gpu) }
+    }
+
+    pub fn draw(&self, pass: &mut wgpu::RenderPass) {
+        pass.set_pipeline(&self.pipeline);
+        pass.draw(0..3, 0..1);
+    }
+}

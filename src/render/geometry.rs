@@ -1,0 +1,91 @@
+//! A mesh in GPU buffers, as clusters of nearby triangles that are culled and sorted as a whole.
+
+use std::ops::Range;
+
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use crate::{
+    gpu::Gpu,
+    mesh::{Bounds, CubeFit, Mesh, ShadedMesh, ShadedVertex},
+};
+
+/// Few enough that a brush's region skips most of a scan, and enough that draw calls stay cheap.
+const TRIANGLES_PER_CLUSTER: usize = 2048;
+
+/// Even if every corner has a vertex of its own, so many clusters fit into one buffer.
+const CLUSTERS_PER_BATCH: usize = 1024;
+
+pub(super) struct Cluster {
+    /// In the cube.
+    pub bounds: Bounds,
+    pub batch: usize,
+    pub indices: Range<u32>,
+    pub base_vertex: i32,
+}
+
+pub(super) struct Batch {
+    pub vertices: wgpu::Buffer,
+    pub indices: wgpu::Buffer,
+}
+
+pub struct Geometry {
+    pub(super) fit: CubeFit,
+    pub(super) clusters: Vec<Cluster>,
+    pub(super) batches: Vec<Batch>,
+}
+
+impl Geometry {
+    pub(super) const VERTEX_LAYOUT: wgpu::VertexBufferLayout<'static> = wgpu::VertexBufferLayout {
+        array_stride: size_of::<ShadedVertex>() as u64,
+        step_mode: wgpu::VertexStepMode::Vertex,
+        attributes: &wgpu::vertex_attr_array![0 => Float32x3, 1 => Snorm16x4],
+    };
+
+    pub fn new(gpu: &Gpu, mesh: &Mesh) -> Self {
+        // The hierarchy's leaves come in an order that keeps neighbours together.
+        let mut walk = mesh.bvh().walk();
+        let in_order = || std::iter::from_fn(|| walk.next(|_, _| true)).collect::<Vec<u32>>();
+        let (shaded, order) = rayon::join(|| ShadedMesh::new(mesh), in_order);
+
+        let mut geometry = Self { fit: *mesh.fit(), clusters: Vec::new(), batches: Vec::new() };
+        for triangles in order.chunks(TRIANGLES_PER_CLUSTER * CLUSTERS_PER_BATCH) {
+            let clusters: Vec<_> =
+                triangles.par_chunks(TRIANGLES_PER_CLUSTER).map(|own| extract(&shaded, own)).collect();
+            let (mut vertices, mut indices) = (Vec::new(), Vec::new());
+            for (own_vertices, own_indices) in clusters {
+                geometry.clusters.push(Cluster {
+                    bounds: Bounds::of(own_vertices.iter().map(|vertex| vertex.position.as_dvec3())),
+                    batch: geometry.batches.len(),
+                    indices: indices.len() as u32..(indices.len() + own_indices.len()) as u32,
+                    base_vertex: vertices.len() as i32,
+                });
+                vertices.extend(own_vertices);
+                indices.extend(own_indices);
+            }
+            geometry.batches.push(Batch {
+                vertices: gpu.buffer("vertices", wgpu::BufferUsages::VERTEX, bytemuck::cast_slice(&vertices)),
+                indices: gpu.buffer("indices", wgpu::BufferUsages::INDEX, bytemuck::cast_slice(&indices)),
+            });
+        }
+        geometry
+    }
+
+    pub fn bytes(&self) -> u64 {
+        self.batches.iter().map(|batch| batch.vertices.size() + batch.indices.size()).sum()
+    }
+}
+
+/// Some of a mesh's triangles, over vertices of their own.
+fn extract(mesh: &ShadedMesh, triangles: &[u32]) -> (Vec<ShadedVertex>, Vec<u16>) {
+    let (mut vertices, mut renumbered) = (Vec::new(), FxHashMap::default());
+    let corners = triangles.iter().flat_map(|&triangle| mesh.triangles[triangle as usize]);
+    let indices = corners.map(|vertex| {
+        *renumbered.entry(vertex).or_insert_with(|| {
+            vertices.push(mesh.vertices[vertex as usize]);
+            vertices.len() as u16 - 1
+        })
+    });
+    let indices = indices.collect();
+    (vertices, indices)
+}

@@ -1,0 +1,193 @@
+//! The textures that a frame is drawn into, and the way from them to a picture.
+//!
+//! Colours are stored sRGB-encoded in a plain format, as egui wants them. The samples are kept
+//! from frame to frame, and are resolved by a shader, because a render pass's own resolve covers
+//! the whole picture however little of it changed.
+
+use glam::UVec2;
+use image::RgbImage;
+
+use super::Region;
+use crate::gpu::{Gpu, GpuError, shaders};
+
+const COLOR_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
+const DEPTH_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
+const SAMPLES: u32 = 4;
+
+pub struct Target {
+    samples: wgpu::TextureView,
+    depth: wgpu::TextureView,
+    picture: wgpu::TextureView,
+}
+
+/// What differs between the pipelines that draw into a target's samples. Each shader's entry
+/// points are called `vertex` and `fragment`.
+pub(super) struct PipelineSpec<'a> {
+    pub label: &'a str,
+    pub module: &'a wgpu::ShaderModule,
+    pub groups: &'a [Option<&'a wgpu::BindGroupLayout>],
+    pub buffers: &'a [Option<wgpu::VertexBufferLayout<'a>>],
+    pub constants: &'a [(&'a str, f64)],
+    /// None draws into the resolved picture, which has no depth.
+    pub depth_compare: Option<wgpu::CompareFunction>,
+}
+
+impl PipelineSpec<'_> {
+    pub fn build(&self, gpu: &Gpu) -> wgpu::RenderPipeline {
+        let (label, module) = (Some(self.label), self.module);
+        let layout =
+            wgpu::PipelineLayoutDescriptor { label, bind_group_layouts: self.groups, immediate_size: 0 };
+        let options = || wgpu::PipelineCompilationOptions { constants: self.constants, ..Default::default() };
+        gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+            label,
+            layout: Some(&gpu.device.create_pipeline_layout(&layout)),
+            vertex: wgpu::VertexState {
+                module,
+                entry_point: None,
+                compilation_options: options(),
+                buffers: self.buffers,
+            },
+            fragment: Some(wgpu::FragmentState {
+                module,
+                entry_point: None,
+                compilation_options: options(),
+                targets: &[Some(COLOR_FORMAT.into())],
+            }),
+            primitive: Default::default(),
+            depth_stencil: self.depth_compare.map(|compare| wgpu::DepthStencilState {
+                format: DEPTH_FORMAT,
+                depth_write_enabled: Some(true),
+                depth_compare: Some(compare),
+                stencil: Default::default(),
+                bias: Default::default(),
+            }),
+            multisample: wgpu::MultisampleState {
+                count: self.depth_compare.map_or(1, |_| SAMPLES),
+                ..Default::default()
+            },
+            multiview_mask: None,
+            cache: None,
+        })
+    }
+}
+
+impl Target {
+    pub fn new(gpu: &Gpu, size: UVec2) -> Self {
+        use wgpu::TextureUsages as Usage;
+        let texture = |label, format, sample_count, usage| {
+            let descriptor = wgpu::TextureDescriptor {
+                label: Some(label),
+                size: wgpu::Extent3d { width: size.x, height: size.y, depth_or_array_layers: 1 },
+                mip_level_count: 1,
+                sample_count,
+                dimension: wgpu::TextureDimension::D2,
+                format,
+                usage: usage | Usage::RENDER_ATTACHMENT,
+                view_formats: &[],
+            };
+            gpu.device.create_texture(&descriptor).create_view(&Default::default())
+        };
+        Self {
+            samples: texture("samples", COLOR_FORMAT, SAMPLES, Usage::TEXTURE_BINDING),
+            depth: texture("depth", DEPTH_FORMAT, SAMPLES, Usage::empty()),
+            picture: texture("picture", COLOR_FORMAT, 1, Usage::TEXTURE_BINDING | Usage::COPY_SRC),
+        }
+    }
+
+    pub fn size(&self) -> UVec2 {
+        UVec2::new(self.picture.texture().width(), self.picture.texture().height())
+    }
+
+    pub fn picture(&self) -> &wgpu::TextureView {
+        &self.picture
+    }
+
+    pub(super) fn begin<'a>(
+        &self,
+        encoder: &'a mut wgpu::CommandEncoder,
+        region: Region,
+    ) -> wgpu::RenderPass<'a> {
+        begin_pass(encoder, "scene", &self.samples, Some(&self.depth), region)
+    }
+
+    pub(super) fn resolve_pipeline(gpu: &Gpu) -> wgpu::RenderPipeline {
+        let samples = wgpu::BindingType::Texture {
+            sample_type: wgpu::TextureSampleType::Float { filterable: false },
+            view_dimension: wgpu::TextureViewDimension::D2,
+            multisampled: true,
+        };
+        let layout = gpu.layout("resolve", wgpu::ShaderStages::FRAGMENT, &[samples]);
+        let module = &shaders::RESOLVE.compile(gpu);
+        let groups = &[Some(&layout)];
+        PipelineSpec { label: "resolve", module, groups, buffers: &[], constants: &[], depth_compare: None }
+            .build(gpu)
+    }
+
+    pub(super) fn resolve(
+        &self,
+        gpu: &Gpu,
+        encoder: &mut wgpu::CommandEncoder,
+        pipeline: &wgpu::RenderPipeline,
+        region: Region,
+    ) {
+        let samples = wgpu::BindingResource::TextureView(&self.samples);
+        let mut pass = begin_pass(encoder, "resolve", &self.picture, None, region);
+        pass.set_pipeline(pipeline);
+        pass.set_bind_group(0, &gpu.bind("resolve", &pipeline.get_bind_group_layout(0), [samples]), &[]);
+        pass.draw(0..3, 0..1);
+    }
+
+    /// Waits for the picture, and copies it to the CPU.
+    pub fn read(&self, gpu: &Gpu) -> Result<RgbImage, GpuError> {
+        let (texture, size) = (self.picture.texture(), self.size());
+        let stride = (4 * size.x).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
+        let buffer = gpu.device.create_buffer(&wgpu::BufferDescriptor {
+            label: Some("read back"),
+            size: u64::from(stride) * u64::from(size.y),
+            usage: wgpu::BufferUsages::COPY_DST | wgpu::BufferUsages::MAP_READ,
+            mapped_at_creation: false,
+        });
+        gpu.run("read back", |encoder| {
+            let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(stride), ..Default::default() };
+            let into = wgpu::TexelCopyBufferInfo { buffer: &buffer, layout };
+            encoder.copy_texture_to_buffer(texture.as_image_copy(), into, texture.size());
+        });
+        // If mapping fails, so does taking the range.
+        buffer.map_async(wgpu::MapMode::Read, .., drop);
+        gpu.wait()?;
+        let bytes = buffer.get_mapped_range(..).map_err(|error| GpuError::Lost(error.to_string()))?;
+        Ok(RgbImage::from_fn(size.x, size.y, |x, y| {
+            let at = (y * stride + 4 * x) as usize;
+            image::Rgb([bytes[at], bytes[at + 1], bytes[at + 2]])
+        }))
+    }
+}
+
+/// A pass that touches nothing outside the region.
+fn begin_pass<'a>(
+    encoder: &'a mut wgpu::CommandEncoder,
+    label: &str,
+    color: &wgpu::TextureView,
+    depth: Option<&wgpu::TextureView>,
+    region: Region,
+) -> wgpu::RenderPass<'a> {
+    fn keep<V>() -> wgpu::Operations<V> {
+        wgpu::Operations { load: wgpu::LoadOp::Load, store: wgpu::StoreOp::Store }
+    }
+    let color =
+        wgpu::RenderPassColorAttachment { view: color, depth_slice: None, resolve_target: None, ops: keep() };
+    let depth = depth.map(|view| wgpu::RenderPassDepthStencilAttachment {
+        view,
+        depth_ops: Some(keep()),
+        stencil_ops: None,
+    });
+    let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+        label: Some(label),
+        color_attachments: &[Some(color)],
+        depth_stencil_attachment: depth,
+        ..Default::default()
+    });
+    let size = region.max - region.min;
+    pass.set_scissor_rect(region.min.x, region.min.y, size.x, size.y);
+    pass
+}

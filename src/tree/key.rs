@@ -1,0 +1,108 @@
+//! Levels, and the address of a brick.
+
+use glam::{IVec3, UVec3, Vec3A};
+
+pub const BRICK_SIDE: u32 = 8;
+pub const BRICK_TEXELS: usize = 512;
+
+/// A level of the tree. Level 0 is one brick; each next one has twice as many along a side.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Level(pub u8);
+
+impl Level {
+    /// Resolution 65536.
+    pub const FINEST: Self = Self(13);
+
+    /// The level with so many texels along the cube, if there is one.
+    pub fn with_resolution(resolution: u32) -> Option<Self> {
+        (0..=Self::FINEST.0).map(Self).find(|level| level.resolution() == resolution)
+    }
+
+    pub fn resolution(self) -> u32 {
+        BRICK_SIDE << self.0
+    }
+}
+
+/// `(level, x, y, z, sheet)`, packed so that keys sort by sheet, level, z, y and x.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct BrickKey(u64);
+
+impl BrickKey {
+    pub const ROOT: Self = Self(0);
+
+    /// `place` counts bricks from the cube's lowest corner. The sheet tells apart the two sides of
+    /// a thin wall; a brick that is not split has only sheet 0.
+    #[inline]
+    pub fn new(level: Level, place: UVec3, sheet: u8) -> Self {
+        let [x, y, z] = place.to_array().map(u64::from);
+        Self(x | y << 16 | z << 32 | u64::from(level.0) << 48 | u64::from(sheet) << 56)
+    }
+
+    /// The key at a place, if that is inside the cube.
+    #[inline]
+    pub fn at(level: Level, place: IVec3, sheet: u8) -> Option<Self> {
+        let place = place.as_uvec3();
+        (place.max_element() >> level.0 == 0).then(|| Self::new(level, place, sheet))
+    }
+
+    pub fn to_bits(self) -> u64 {
+        self.0
+    }
+
+    /// The key with these bits, if they make one.
+    pub fn from_bits(bits: u64) -> Option<Self> {
+        let key = Self(bits);
+        let sound = key.level() <= Level::FINEST && key.sheet() < 2;
+        sound.then(|| Self::at(key.level(), key.place().as_ivec3(), key.sheet()))?
+    }
+
+    #[inline]
+    pub fn level(self) -> Level {
+        Level((self.0 >> 48) as u8)
+    }
+
+    #[inline]
+    pub fn place(self) -> UVec3 {
+        UVec3::from_array([0, 16, 32].map(|shift| u32::from((self.0 >> shift) as u16)))
+    }
+
+    #[inline]
+    pub fn sheet(self) -> u8 {
+        (self.0 >> 56) as u8
+    }
+
+    /// The lowest corner, in texels of the brick's own level.
+    #[inline]
+    pub fn corner(self) -> Vec3A {
+        (self.place() * BRICK_SIDE).as_vec3a()
+    }
+
+    /// The lowest and highest corners in the unit cube.
+    #[inline]
+    pub fn bounds(self) -> (Vec3A, Vec3A) {
+        let texel = (self.level().resolution() as f32).recip();
+        (self.corner() * texel, (self.corner() + BRICK_SIDE as f32) * texel)
+    }
+
+    #[inline]
+    pub fn parent(self) -> Option<Self> {
+        Some(Self::new(Level(self.level().0.checked_sub(1)?), self.place() >> 1, self.sheet()))
+    }
+
+    /// Which eighth of its parent this is: x in bit 0, y in bit 1, z in bit 2.
+    #[inline]
+    pub fn octant(self) -> usize {
+        (self.place() & 1).dot(UVec3::new(1, 2, 4)) as usize
+    }
+
+    #[inline]
+    pub fn child(self, octant: usize) -> Self {
+        let offset = UVec3::splat(octant as u32) >> UVec3::new(0, 1, 2) & 1;
+        Self::new(Level(self.level().0 + 1), self.place() * 2 + offset, self.sheet())
+    }
+
+    #[inline]
+    pub fn neighbour(self, step: IVec3) -> Option<Self> {
+        Self::at(self.level(), self.place().as_ivec3() + step, self.sheet())
+    }
+}

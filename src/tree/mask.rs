@@ -1,0 +1,139 @@
+//! Which of a brick's 512 texels the surface crosses.
+
+use bytemuck::{Pod, Zeroable};
+use glam::{IVec3, UVec3};
+
+use super::BRICK_TEXELS;
+
+/// One bit a texel, in Morton order. So each word is an octant, which is one child's share of its
+/// parent, and each byte is the eight texels that average into one texel of the parent.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
+#[repr(transparent)]
+pub struct Mask(pub [u64; 8]);
+
+/// Three bits moved apart to every third place.
+const fn spread(v: u32) -> u32 {
+    v & 1 | (v & 2) << 2 | (v & 4) << 4
+}
+
+/// Each bit's texel, as the bytes x, y, z, 0.
+static PLACES: [[u8; 4]; BRICK_TEXELS] = {
+    let mut places = [[0; 4]; BRICK_TEXELS];
+    let mut i = 0;
+    while i < BRICK_TEXELS as u32 {
+        let (x, y, z) = (i & 7, i >> 3 & 7, i >> 6);
+        places[(spread(x) | spread(y) << 1 | spread(z) << 2) as usize] = [x as u8, y as u8, z as u8, 0];
+        i += 1;
+    }
+    places
+};
+
+/// The 26 steps to a neighbouring brick, each with the texels that touch that neighbour.
+static BORDERS: std::sync::LazyLock<Vec<(IVec3, Mask)>> = std::sync::LazyLock::new(|| {
+    let steps = (0..27).map(|i| IVec3::new(i % 3, i / 3 % 3, i / 9) - 1);
+    let border = |step: IVec3| {
+        let mut mask = Mask::default();
+        for (bit, place) in PLACES.iter().enumerate() {
+            let touches =
+                (0..3).all(|axis| step[axis] == 0 || place[axis] == if step[axis] < 0 { 0 } else { 7 });
+            mask.0[bit / 64] |= u64::from(touches) << (bit % 64);
+        }
+        (step, mask)
+    };
+    steps.filter(|&step| step != IVec3::ZERO).map(border).collect()
+});
+
+impl Mask {
+    /// From one word for each z, with bit `8y + x` for a texel.
+    #[inline(always)]
+    pub(super) fn from_slabs(slabs: &[u64; 8]) -> Self {
+        let mut words = [0; 8];
+        for (z, &slab) in slabs.iter().enumerate() {
+            for quarter in 0..4 {
+                // Four rows of four texels, whose bits move to where Morton order has them.
+                let v = slab >> (4 * (quarter & 1) + 32 * (quarter >> 1));
+                let v = v & 0x0303_0303 | (v & 0x0c0c_0c0c) << 30;
+                let v = v & 0x0003_0003_0003_0003 | (v & 0x0300_0300_0300_0300) >> 6;
+                let v = (v | v >> 24) & 0x0f0f_0f0f;
+                words[quarter | z >> 2 << 2] |= v << (4 * (z & 1) + 16 * (z & 2));
+            }
+        }
+        Self(words)
+    }
+
+    #[inline(always)]
+    pub fn count(&self) -> usize {
+        self.count_before_octant(8)
+    }
+
+    #[inline(always)]
+    pub fn octant(&self, octant: usize) -> u64 {
+        self.0[octant]
+    }
+
+    /// Where an octant's values start among the brick's.
+    #[inline(always)]
+    pub fn count_before_octant(&self, octant: usize) -> usize {
+        self.0[..octant].iter().map(|word| word.count_ones() as usize).sum()
+    }
+
+    /// Where a texel's value stands among the brick's, if it has one.
+    pub fn rank(&self, texel: UVec3) -> Option<usize> {
+        let bit = spread(texel.x) | spread(texel.y) << 1 | spread(texel.z) << 2;
+        let (octant, below) = (bit as usize / 64, (1 << (bit % 64)) - 1);
+        let word = self.0[octant];
+        (word & (below + 1) != 0)
+            .then(|| self.count_before_octant(octant) + (word & below).count_ones() as usize)
+    }
+
+    /// Calls `visit` with the rank and the place (x, y, z, 0) of each set texel.
+    #[inline(always)]
+    pub fn for_each(&self, mut visit: impl FnMut(usize, [u8; 4])) {
+        let mut rank = 0;
+        for (word, places) in self.0.iter().zip(PLACES.as_chunks::<64>().0) {
+            for bit in set_bits(*word) {
+                visit(rank, places[bit]);
+                rank += 1;
+            }
+        }
+    }
+
+    /// The steps to those neighbouring bricks that a set texel touches.
+    pub fn borders(&self) -> impl Iterator<Item = IVec3> {
+        let shared = |border: &Self| self.0.iter().zip(border.0).fold(0, |any, (a, b)| any | a & b);
+        BORDERS.iter().filter(move |(_, border)| shared(border) != 0).map(|&(step, _)| step)
+    }
+}
+
+/// The places of a word's set bits, from the lowest.
+#[inline(always)]
+pub fn set_bits(mut word: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let bit = (word != 0).then(|| word.trailing_zeros() as usize);
+        word &= word.wrapping_sub(1);
+        bit
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn slabs_and_morton_order_name_the_same_texel() {
+        for i in 0..512 {
+            let texel = UVec3::new(i & 7, i >> 3 & 7, i >> 6);
+            let mut slabs = [0; 8];
+            slabs[texel.z as usize] = 1 << (i % 64);
+            let mask = Mask::from_slabs(&slabs);
+            assert_eq!((mask.count(), mask.rank(texel)), (1, Some(0)));
+            mask.for_each(|_, [x, y, z, _]| assert_eq!([x, y, z].map(u32::from), texel.to_array()));
+        }
+    }
+
+    #[test]
+    fn a_corner_texel_touches_seven_neighbours() {
+        assert_eq!(Mask([1, 0, 0, 0, 0, 0, 0, 0]).borders().count(), 7);
+        assert_eq!(Mask([1 << 7, 0, 0, 0, 0, 0, 0, 0]).borders().count(), 0);
+    }
+}

@@ -1,0 +1,166 @@
+//! The octree of bricks: where in its cube a model has surface, level by level.
+//!
+//! The [`Tree`] holds geometry only. Layers and the composite hold colours, as [`Texels`] that
+//! line up with a brick's [`Mask`].
+
+mod filter;
+mod key;
+mod mask;
+mod normal;
+mod texels;
+mod voxelise;
+
+use std::sync::{Arc, OnceLock};
+
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+pub use self::{
+    filter::filter,
+    key::{BRICK_SIDE, BRICK_TEXELS, BrickKey, Level},
+    mask::{Mask, set_bits},
+    normal::{Normalx16, PackedNormal},
+    texels::{BrickBuffer, Texels},
+};
+use crate::mesh::Mesh;
+
+/// Voxelising fewer bricks than twice this is quicker than waking another thread.
+const BRICKS_PER_TASK: usize = 12;
+
+/// A brick's place in its tree's list. Derived data is kept in vectors under the same index.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct BrickId(u32);
+
+impl BrickId {
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+pub struct Brick {
+    pub key: BrickKey,
+    pub mask: Mask,
+    texels: u16,
+    normals: OnceLock<Box<[PackedNormal]>>,
+}
+
+impl Brick {
+    /// The number of set bits in the mask.
+    pub fn texels(&self) -> usize {
+        self.texels.into()
+    }
+
+    /// One for each texel, made when first asked for.
+    pub fn normals(&self, mesh: &Mesh) -> &[PackedNormal] {
+        self.normals.get_or_init(|| voxelise::normals(mesh, self.key, &self.mask))
+    }
+}
+
+/// The bricks that paint has come near. A mask never changes once it is here.
+pub struct Tree {
+    mesh: Arc<Mesh>,
+    ids: FxHashMap<BrickKey, BrickId>,
+    bricks: Vec<Brick>,
+}
+
+impl Tree {
+    pub fn new(mesh: Arc<Mesh>) -> Self {
+        Self { mesh, ids: FxHashMap::default(), bricks: Vec::new() }
+    }
+
+    pub fn mesh(&self) -> &Arc<Mesh> {
+        &self.mesh
+    }
+
+    pub fn find(&self, key: BrickKey) -> Option<BrickId> {
+        self.ids.get(&key).copied()
+    }
+
+    /// One more than the highest [`BrickId::index`].
+    pub fn brick_count(&self) -> usize {
+        self.bricks.len()
+    }
+
+    pub fn ids(&self) -> impl Iterator<Item = BrickId> + use<> {
+        (0..self.bricks.len() as u32).map(BrickId)
+    }
+
+    /// Adds a brick whose mask is known, unless the key has one already.
+    pub fn insert(&mut self, key: BrickKey, mask: Mask) -> BrickId {
+        *self.ids.entry(key).or_insert_with(|| {
+            self.bricks.push(Brick { key, mask, texels: mask.count() as u16, normals: OnceLock::new() });
+            BrickId(self.bricks.len() as u32 - 1)
+        })
+    }
+
+    /// Voxelises those of these bricks that are missing and have surface, with their ancestors.
+    pub fn grow(&mut self, keys: impl IntoIterator<Item = BrickKey>) {
+        let mut missing: Vec<BrickKey> = keys.into_iter().filter(|&key| self.find(key).is_none()).collect();
+        if missing.is_empty() {
+            return;
+        }
+        missing.sort_unstable();
+        missing.dedup();
+        self.grow(missing.iter().filter_map(|key| key.parent()).collect::<Vec<_>>());
+        missing.retain(|key| match key.parent() {
+            Some(parent) => self.find(parent).is_some_and(|id| self[id].mask.octant(key.octant()) != 0),
+            None => true,
+        });
+        self.voxelise(&missing);
+    }
+
+    /// The bricks of a level that have surface and that `reaches` accepts, as it does all of their
+    /// ancestors. Those that are missing are voxelised. Siblings come together.
+    pub fn select(&mut self, level: Level, reaches: impl Fn(BrickKey) -> bool) -> Vec<BrickId> {
+        let (mut keys, mut found, mut missing) = (vec![BrickKey::ROOT], Vec::new(), Vec::new());
+        for at in 0..=level.0 {
+            found.clear();
+            missing.clear();
+            for &key in &keys {
+                match self.find(key) {
+                    Some(id) => found.push(id),
+                    None => missing.push(key),
+                }
+            }
+            let first_new = self.bricks.len() as u32;
+            self.voxelise(&missing);
+            found.extend((first_new..self.bricks.len() as u32).map(BrickId));
+
+            keys.clear();
+            for brick in found.iter().map(|&id| &self[id]).filter(|_| at < level.0) {
+                let occupied = (0..8).filter(|&octant| brick.mask.octant(octant) != 0);
+                keys.extend(occupied.map(|octant| brick.key.child(octant)).filter(|&key| reaches(key)));
+            }
+        }
+        found
+    }
+
+    fn voxelise(&mut self, keys: &[BrickKey]) {
+        let masks: Vec<Mask> = keys
+            .par_iter()
+            .with_min_len(BRICKS_PER_TASK)
+            .map(|&key| voxelise::mask(&self.mesh, key))
+            .collect();
+        for (&key, mask) in keys.iter().zip(masks) {
+            self.insert(key, mask);
+        }
+    }
+
+    pub fn bytes(&self) -> usize {
+        let normals = self.bricks.iter().filter_map(|brick| brick.normals.get());
+        map_bytes(&self.ids) + size_of_val(&*self.bricks) + normals.map(|n| size_of_val(&**n)).sum::<usize>()
+    }
+}
+
+impl std::ops::Index<BrickId> for Tree {
+    type Output = Brick;
+
+    fn index(&self, id: BrickId) -> &Brick {
+        &self.bricks[id.index()]
+    }
+}
+
+/// The size of a hash map's table, which is at most seven eighths full and has a byte a slot.
+pub fn map_bytes<K, V>(map: &FxHashMap<K, V>) -> usize {
+    map.capacity() * 8 / 7 * (size_of::<(K, V)>() + 1)
+}

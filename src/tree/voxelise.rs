@@ -1,0 +1,226 @@
+//! From triangles to a brick's mask and normals.
+//!
+//! A triangle meets a texel's box when its plane does, and when their shadows overlap along each
+//! of the three axes (Schwarz and Seidel, 2010). Each shadow is an 8×8 grid, so it is tested once
+//! for the whole brick, into one word, and the rest is bit arithmetic.
+
+use glam::{DVec2, DVec3, IVec3, Vec3, Vec3A, Vec3Swizzles};
+
+use super::{BRICK_SIDE, BRICK_TEXELS, BrickKey, Mask, PackedNormal, set_bits};
+use crate::{
+    lanes::*,
+    mesh::{Mesh, area_normal},
+};
+
+/// A texel's box is enlarged by this, in the unit cube: enough to cover rounding, so that a
+/// surface point's own texel is always set. It is the same on every level, so that a texel is set
+/// where one of its children is.
+const MARGIN: f32 = 1e-6;
+
+/// Faces that turn further than this cosine from the others in a texel are the far side of a wall.
+const OPPOSED: f32 = -0.3;
+
+/// One word for each z, with bit `8y + x` for a texel.
+type Slabs = [u64; 8];
+
+/// Copies a row's byte into every row.
+const EVERY_ROW: u64 = 0x0101_0101_0101_0101;
+
+pub fn mask(mesh: &Mesh, key: BrickKey) -> Mask {
+    vectorized!(simd => mask_kernel(simd, mesh, &Grid::new(key)))
+}
+
+pub fn normals(mesh: &Mesh, key: BrickKey, mask: &Mask) -> Box<[PackedNormal]> {
+    vectorized!(simd => normals_kernel(simd, mesh, &Grid::new(key), mask))
+}
+
+#[inline(always)]
+fn mask_kernel<S: Simd>(simd: S, mesh: &Mesh, grid: &Grid) -> Mask {
+    let mut slabs = Slabs::default();
+    let mut walk = mesh.bvh().walk();
+    // On a coarse level a brick holds much of the mesh. Small boxes are settled without looking
+    // inside them, so that the cost follows the brick's texels and not its triangles.
+    while let Some(triangle) = walk.next(|min, max| {
+        if !grid.meets(min, max) {
+            return false;
+        }
+        if ((max - min) * grid.scale).max_element() > BRICK_SIDE as f32 / 2.0 {
+            return true;
+        }
+        let span = grid.span(min, max);
+        let (rows, mut unset) = (span.rows(), 0);
+        for slab in &mut slabs[span.slabs()] {
+            *slab |= if span.is_all_touched() { rows } else { 0 };
+            unset |= rows & !*slab;
+        }
+        unset != 0
+    }) {
+        let touched = grid.touched(simd, mesh.corners(triangle));
+        slabs = std::array::from_fn(|z| slabs[z] | touched[z]);
+    }
+    Mask::from_slabs(&slabs)
+}
+
+#[inline(always)]
+fn normals_kernel<S: Simd>(simd: S, mesh: &Mesh, grid: &Grid, mask: &Mask) -> Box<[PackedNormal]> {
+    let mut sums = [Vec3A::ZERO; BRICK_TEXELS];
+    let (mut seen, mut two_sided) = (Slabs::default(), Slabs::default());
+    let mut walk = mesh.bvh().walk();
+    while let Some(triangle) = walk.next(|min, max| grid.meets(min, max)) {
+        let corners = mesh.corners(triangle);
+        let normal = area_normal(corners).normalize_or_zero().as_vec3a();
+        for (z, touched) in grid.touched(simd, corners).into_iter().enumerate() {
+            let sums = &mut sums[64 * z..][..64];
+            for bit in set_bits(touched & !seen[z]) {
+                sums[bit] = normal;
+            }
+            for bit in set_bits(touched & seen[z]) {
+                let opposed = sums[bit].dot(normal) < OPPOSED * sums[bit].length();
+                sums[bit] += if opposed { -normal } else { normal };
+                two_sided[z] |= u64::from(opposed) << bit;
+            }
+            seen[z] |= touched;
+        }
+    }
+    let mut normals = vec![PackedNormal::default(); mask.count()].into_boxed_slice();
+    mask.for_each(
+        #[inline(always)]
+        |rank, [x, y, z, _]| {
+            let (z, bit) = (usize::from(z), usize::from(8 * y + x));
+            normals[rank] = PackedNormal::new(sums[64 * z + bit], two_sided[z] >> bit & 1 != 0);
+        },
+    );
+    normals
+}
+
+/// One brick's texels, as seen from the unit cube.
+struct Grid {
+    /// Texels to the cube's side.
+    scale: f32,
+    /// The brick's lowest corner, in texels.
+    corner: Vec3A,
+    /// Its enlarged box, in the cube.
+    min: Vec3A,
+    max: Vec3A,
+}
+
+/// The texels that a box meets, from `low` to `high` inclusive. They may reach out of the brick.
+struct Span {
+    low: IVec3,
+    high: IVec3,
+}
+
+impl Span {
+    /// Whether geometry that has these bounds must touch every texel in them: one, or two in a row.
+    #[inline(always)]
+    fn is_all_touched(&self) -> bool {
+        (self.high - self.low).element_sum() <= 1
+    }
+
+    #[inline(always)]
+    fn slabs(&self) -> std::ops::Range<usize> {
+        self.low.z.clamp(0, 7) as usize..self.high.z.clamp(0, 7) as usize + 1
+    }
+
+    /// The bits of one slab.
+    #[inline(always)]
+    fn rows(&self) -> u64 {
+        let [low, high] =
+            [self.low, self.high].map(|end| end.xy().clamp(glam::IVec2::ZERO, glam::IVec2::splat(7)));
+        let row = 0xff << low.x & 0xff >> (7 - high.x);
+        (row * EVERY_ROW) & u64::MAX << (8 * low.y) & u64::MAX >> (8 * (7 - high.y))
+    }
+}
+
+impl Grid {
+    fn new(key: BrickKey) -> Self {
+        let (min, max) = key.bounds();
+        Self {
+            scale: key.level().resolution() as f32,
+            corner: key.corner(),
+            min: min - MARGIN,
+            max: max + MARGIN,
+        }
+    }
+
+    #[inline(always)]
+    fn meets(&self, min: Vec3A, max: Vec3A) -> bool {
+        (min.cmple(self.max) & max.cmpge(self.min)).all()
+    }
+
+    #[inline(always)]
+    fn span(&self, min: Vec3A, max: Vec3A) -> Span {
+        // No corner is below zero, so truncating rounds down.
+        let corner = self.corner.as_ivec3();
+        let texel = |p: Vec3A| (p * self.scale).as_ivec3() - corner;
+        Span { low: texel(min - MARGIN), high: texel(max + MARGIN) }
+    }
+
+    /// The texels that a triangle touches, given that its box meets the brick.
+    #[inline(always)]
+    fn touched<S: Simd>(&self, simd: S, corners: [Vec3; 3]) -> Slabs {
+        let [a, b, c] = corners;
+        let span = self.span(a.min(b).min(c).into(), a.max(b).max(c).into());
+        let mut slabs = Slabs::default();
+        if span.is_all_touched() {
+            slabs[span.slabs()].fill(span.rows());
+            return slabs;
+        }
+
+        // Texel centres lie at whole numbers from here on.
+        let origin = (self.corner + 0.5).as_dvec3();
+        let local = |p: Vec3| p.as_dvec3() * f64::from(self.scale) - origin;
+        let [a, b, c] = [local(a), local(b), local(c)];
+        let (normal, half) = ((b - a).cross(c - a), f64::from(0.5 + MARGIN * self.scale));
+        let from_z = span.rows() & shadow(simd, [a.xy(), b.xy(), c.xy()], normal.z, half);
+        if from_z == 0 {
+            return slabs;
+        }
+        let from_y = shadow(simd, [a.xz(), b.xz(), c.xz()], -normal.y, half).to_le_bytes();
+        let from_x = shadow(simd, [a.yz(), b.yz(), c.yz()], normal.x, half).to_le_bytes();
+        let thickness = (half * normal.abs().element_sum()) as f32;
+        let heights = over_grid(simd, normal.with_z(-normal.dot(a)));
+        for z in span.slabs() {
+            let rise = (normal.z * z as f64) as f32;
+            let mut in_plane = 0;
+            for (quarter, &heights) in heights.iter().enumerate() {
+                in_plane |= (heights + rise).abs().simd_le(thickness).to_bitmask() << (LANES * quarter);
+            }
+            slabs[z] = from_z & in_plane & (u64::from(from_y[z]) * EVERY_ROW) & whole_rows(from_x[z]);
+        }
+        slabs
+    }
+}
+
+/// Fills row `y` for each bit `y`.
+#[inline(always)]
+fn whole_rows(bits: u8) -> u64 {
+    let diagonal = (u64::from(bits) * EVERY_ROW) & 0x8040_2010_0804_0201;
+    ((diagonal + 0x7f * EVERY_ROW) >> 7 & EVERY_ROW) * 0xff
+}
+
+/// The squares of an 8×8 grid, `half` wide each way, that lie inside all edges of a flat triangle.
+#[inline(always)]
+fn shadow<S: Simd>(simd: S, [a, b, c]: [DVec2; 3], winding: f64, half: f64) -> u64 {
+    let edge = |from: DVec2, to: DVec2| {
+        let inward = (to - from).perp() * 1f64.copysign(winding);
+        inward.extend(half * inward.abs().element_sum() - inward.dot(from))
+    };
+    let [ab, bc, ca] =
+        [over_grid(simd, edge(a, b)), over_grid(simd, edge(b, c)), over_grid(simd, edge(c, a))];
+    let mut inside = 0;
+    for quarter in 0..4 {
+        inside |=
+            ab[quarter].min(bc[quarter]).min(ca[quarter]).simd_ge(0.0).to_bitmask() << (LANES * quarter);
+    }
+    inside
+}
+
+/// The function `f.x * u + f.y * v + f.z` over an 8×8 grid, two rows to a vector.
+#[inline(always)]
+fn over_grid<S: Simd>(simd: S, f: DVec3) -> [f32x16<S>; 4] {
+    let f = f.as_vec3();
+    let (u, v) = (f32x16::from_fn(simd, |i| (i % 8) as f32), f32x16::from_fn(simd, |i| (i / 8) as f32));
+    let first = u * f.x + v * f.y + f.z;
+    [first, first + 2.0 * f.y, first + 4.0 * f.y, first + 6.0 * f.y]
+}

@@ -1,0 +1,169 @@
+//! The camera, and the mapping between the world and a viewport's pixels.
+//!
+//! The world is the model file's own space. It stays in double precision until it has been
+//! combined with a model's cube, so that far-off coordinates do not shake.
+
+use glam::{
+    DMat3, DMat4, DVec2, DVec3, UVec2,
+    dcamera::rh::{proj::directx, view},
+};
+use serde::{Deserialize, Serialize};
+
+use crate::mesh::{Bounds, Ray};
+
+/// The axis that the camera orbits about.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+pub enum UpAxis {
+    #[default]
+    Y,
+    Z,
+}
+
+impl UpAxis {
+    /// The directions to a model's right, top and front.
+    pub fn frame(self) -> DMat3 {
+        match self {
+            Self::Y => DMat3::IDENTITY,
+            Self::Z => DMat3::from_cols(DVec3::X, DVec3::Z, DVec3::NEG_Y),
+        }
+    }
+
+    /// An upright camera's `up` for a line of sight, even one that runs along this axis.
+    pub fn up_for(self, forward: DVec3) -> DVec3 {
+        let frame = self.frame();
+        let rise = forward.normalize_or_zero().dot(frame.y_axis);
+        if rise.abs() < 1.0 - 1e-9 { frame.y_axis } else { frame.z_axis * rise.signum() }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Camera {
+    pub eye: DVec3,
+    pub target: DVec3,
+    pub up: DVec3,
+    /// Vertical, in degrees.
+    pub fov: f64,
+    /// The height that an orthographic camera sees; none for perspective.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub ortho_height: Option<f64>,
+    #[serde(default)]
+    pub up_axis: UpAxis,
+}
+
+impl Default for Camera {
+    fn default() -> Self {
+        Self {
+            eye: DVec3::Z,
+            target: DVec3::ZERO,
+            up: DVec3::Y,
+            // A portrait lens: a model keeps its proportions.
+            fov: 35.0,
+            ortho_height: None,
+            up_axis: UpAxis::Y,
+        }
+    }
+}
+
+impl Camera {
+    /// What makes this camera unusable, if anything does.
+    pub fn fault(&self) -> Option<&'static str> {
+        let sight = self.target - self.eye;
+        if !(sight.length_squared().is_finite() && self.up.is_finite()) {
+            Some("eye, target and up must be finite numbers")
+        } else if !sight.length_squared().is_normal() {
+            Some("eye and target are the same point; move one of them")
+        } else if self.forward().cross(self.up.normalize_or_zero()).length() < 1e-6 {
+            Some("up is zero or lies along the line of sight; give another direction")
+        } else if !(1.0..=170.0).contains(&self.fov) {
+            Some("fov must be from 1 to 170 degrees")
+        } else if self.ortho_height.is_some_and(|height| !(height.is_normal() && height > 0.0)) {
+            Some("ortho_height must be a number above zero")
+        } else {
+            None
+        }
+    }
+
+    pub fn forward(&self) -> DVec3 {
+        (self.target - self.eye).normalize()
+    }
+
+    pub fn distance(&self) -> f64 {
+        self.eye.distance(self.target)
+    }
+
+    /// The directions to the picture's right, to its top, and back towards the viewer.
+    pub fn axes(&self) -> DMat3 {
+        view::look_to_mat3(self.forward(), self.up.normalize()).transpose()
+    }
+
+    /// How far a point lies in front of the eye.
+    pub fn depth_of(&self, point: DVec3) -> f64 {
+        (point - self.eye).dot(self.forward())
+    }
+
+    /// The height of the picture at a depth.
+    pub fn height_at(&self, depth: f64) -> f64 {
+        self.ortho_height.unwrap_or(2.0 * depth * (self.fov.to_radians() / 2.0).tan())
+    }
+
+    /// The depth before which nothing is drawn or hit.
+    pub fn near(&self) -> f64 {
+        if self.ortho_height.is_some() { 0.0 } else { self.distance() * 1e-3 }
+    }
+}
+
+/// A camera with a viewport.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct View {
+    pub camera: Camera,
+    /// In pixels.
+    pub size: UVec2,
+}
+
+impl View {
+    pub fn aspect(&self) -> f64 {
+        f64::from(self.size.x) / f64::from(self.size.y)
+    }
+
+    /// The length that one pixel covers at a depth.
+    pub fn pixel_size(&self, depth: f64) -> f64 {
+        self.camera.height_at(depth) / f64::from(self.size.y)
+    }
+
+    /// The point that is seen at a pixel, at a depth. Pixel (0, 0) is the top left corner.
+    pub fn point_at(&self, pixel: DVec2, depth: f64) -> DVec3 {
+        let offset = (pixel - self.size.as_dvec2() / 2.0) * self.pixel_size(depth);
+        self.camera.eye + self.camera.axes() * DVec3::new(offset.x, -offset.y, -depth)
+    }
+
+    /// The pixel at which a point is seen, if it is in front of the eye.
+    pub fn pixel_of(&self, point: DVec3) -> Option<DVec2> {
+        let seen = self.camera.axes().transpose() * (point - self.camera.eye);
+        let offset = DVec2::new(seen.x, -seen.y) / self.pixel_size(-seen.z);
+        (-seen.z > self.camera.near()).then(|| offset + self.size.as_dvec2() / 2.0)
+    }
+
+    pub fn ray(&self, pixel: DVec2) -> Ray {
+        let origin = self.point_at(pixel, self.camera.near());
+        Ray { origin, direction: (self.point_at(pixel, self.camera.distance()) - origin).normalize() }
+    }
+
+    pub fn view_from_world(&self) -> DMat4 {
+        view::look_to_mat4(self.camera.eye, self.camera.forward(), self.camera.up.normalize())
+    }
+
+    /// With depth reversed (near is 1) and fitted to the scene, for precision.
+    pub fn clip_from_view(&self, scene: Bounds) -> DMat4 {
+        let (middle, reach) = (self.camera.depth_of(scene.center()), scene.radius() * 1.01);
+        let near = (middle - reach).max(self.camera.near());
+        let far = near + 2.0 * reach;
+        match self.camera.ortho_height {
+            Some(height) => {
+                let half = DVec2::new(self.aspect(), 1.0) * height / 2.0;
+                directx::orthographic(-half.x, half.x, -half.y, half.y, far, near)
+            }
+            None => directx::perspective(self.camera.fov.to_radians(), self.aspect(), far, near),
+        }
+    }
+}

@@ -1,0 +1,11 @@
+//! The eye: the camera, how it is moved, and what it can see.
+
+mod camera;
+mod depth_map;
+mod navigate;
+
+pub use self::{
+    camera::{Camera, UpAxis, View},
+    depth_map::{DepthMap, Probe, Sight},
+    navigate::Side,
+};
