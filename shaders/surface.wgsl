@@ -23,7 +23,9 @@ struct Model {
 struct Varyings {
     @builtin(position) clip: vec4f,
     // With several samples a pixel's centre may miss the triangle, but its centroid never does.
-    @location(0) @interpolate(perspective, centroid) on_surface: vec3f,
+    // Mesa's software driver corrects for perspective at the centre even so, which scales the
+    // position off the surface. The fourth number, 1 at each vertex, is scaled alike and undoes that.
+    @location(0) @interpolate(perspective, centroid) at_centroid: vec4f,
     // Centroids are unevenly spaced, so derivatives are taken of this one.
     @location(1) at_center: vec3f,
     @location(2) @interpolate(perspective, centroid) normal: vec3f,
@@ -32,27 +34,28 @@ struct Varyings {
 @vertex
 fn vertex(@location(0) position: vec3f, @location(1) normal: vec4f) -> Varyings {
     let turned = model.view_from_cube * vec4f(normal.xyz, 0.0);
-    return Varyings(model.clip_from_cube * vec4f(position, 1.0), position, position, turned.xyz);
+    return Varyings(model.clip_from_cube * vec4f(position, 1.0), vec4f(position, 1.0), position, turned.xyz);
 }
 
 @fragment
 fn fragment(in: Varyings, @builtin(front_facing) front: bool) -> @location(0) vec4f {
+    let on_surface = in.at_centroid.xyz / in.at_centroid.w;
     let across = dpdx(in.at_center);
     let down = dpdy(in.at_center);
     let level = choose_level(across, down);
-    var color = look_up(in.on_surface, level);
+    var color = look_up(on_surface, level);
     switch SHADING {
         case STEPS: { color = heat(log2(f32(lookup_steps)) / 6.0); }
         case LOD: { color = heat((f32(tree.finest) - level) / 6.0); }
-        case BRICKS: { color = brick_color(in.on_surface, u32(round(level))); }
+        case BRICKS: { color = brick_color(on_surface, u32(round(level))); }
         default: {}
     }
     if SHADING != UNLIT {
-        let seen = (model.view_from_cube * vec4f(in.on_surface, 1.0)).xyz;
+        let seen = (model.view_from_cube * vec4f(on_surface, 1.0)).xyz;
         let to_eye = normalize(mix(vec3f(0.0, 0.0, 1.0), -seen, frame.perspective));
         color = light(color, normalize(in.normal) * select(-1.0, 1.0, front), to_eye);
     }
-    return vec4f(with_cursor(encode_srgb(color), in.on_surface, across, down), 1.0);
+    return vec4f(with_cursor(encode_srgb(color), on_surface, across, down), 1.0);
 }
 
 // Draws where the brush's sphere cuts the surface: a light line edged with dark, which shows on
@@ -80,5 +83,5 @@ fn brick_color(position: vec3f, level: u32) -> vec3f {
     let brick = vec3u(position * resolution(level)) >> vec3u(3u);
     let mixed = dot(brick, vec3u(0x9e3779b1u, 0x85ebca77u, 0xc2b2ae3du)) + level;
     let random = unpack4x8unorm((mixed ^ (mixed >> 15u)) * 0x2c1b3c6du).gba;
-    return select(vec3f(0.25), 0.05 + 0.9 * random * random, walk(level, brick).a == BRICK);
+    return select(vec3f(0.25), 0.05 + 0.9 * random * random, kind(walk(level, brick)) == BRICK);
 }

@@ -1,5 +1,8 @@
 // The octree texture: from a position in the unit cube to its colour.
 // `src/tree/filter.rs` is this file's twin, and `src/gpu/mirror.rs` fills the pools.
+//
+// Loops end with `break if`, and there is no `if`: a software driver runs untaken branches, and
+// one more turn of a loop that tests first, with the results masked. That doubled a frame's time.
 
 struct Tree {
     finest: u32,
@@ -24,32 +27,44 @@ fn resolution(level: u32) -> f32 {
     return f32(8u << level);
 }
 
-// Walks a level's tree from its root to the leaf cell of a brick.
-fn walk(level: u32, brick: vec3u) -> vec4u {
+// Walks a level's tree from its root to the leaf cell of a brick. The cell's bytes come packed.
+fn walk(level: u32, brick: vec3u) -> u32 {
     let bits = tree.node_bits;
     var shift = u32((f32(level) - 0.5) / f32(bits)) * bits;
     var cell = vec4u(level, 0u, 0u, CHILD);
-    while cell.a == CHILD {
+    loop {
         let within = (brick >> vec3u(shift)) & vec3u((1u << bits) - 1u);
         cell = textureLoad(node_pool, (cell.rgb << vec3u(bits)) | within, 0);
         shift -= bits;
         lookup_steps++;
+        continuing {
+            break if cell.a != CHILD;
+        }
     }
-    return cell;
+    return cell.r | (cell.g << 8u) | (cell.b << 16u) | (cell.a << 24u);
+}
+
+fn kind(cell: u32) -> u32 {
+    return cell >> 24u;
 }
 
 // A texel's linear colour with weight one, or all zeros if there is no surface or no brick.
-fn read_texel(cell: vec4u, texel: vec3u) -> vec4f {
+fn read_texel(cell: u32, texel: vec3u) -> vec4f {
     let spread = (texel & vec3u(1u)) | ((texel & vec3u(2u)) << vec3u(2u)) | ((texel & vec3u(4u)) << vec3u(4u));
     let bit = spread.x | (spread.y << 1u) | (spread.z << 2u);
-    let entry = ((cell.r | (cell.g << 8u) | (cell.b << 16u)) << 4u) | (bit >> 5u);
+    let entry = ((cell & 0xffffffu) << 4u) | (bit >> 5u);
     let record = textureLoad(mask_pool, pool_place(entry), pool_layer(entry), 0);
     let own = 1u << (bit & 31u);
     let address = record.y + countOneBits(record.x & (own - 1u));
     let value = textureLoad(texel_pool, pool_place(address), pool_layer(address), 0).x;
     // In a brick of one colour, that colour stands in place of the address.
     let color = unpack4x8unorm(select(value, record.y, record.y >= 0x80000000u)).rgb;
-    return select(vec4f(0.0), vec4f(decode_srgb(color), 1.0), cell.a == BRICK && (record.x & own) != 0u);
+    return select(vec4f(0.0), vec4f(decode_srgb(color), 1.0), kind(cell) == BRICK && (record.x & own) != 0u);
+}
+
+// Corner 0 is the lowest; bits 0, 1 and 2 are a step in x, y and z.
+fn corner_step(corner: u32) -> vec3u {
+    return (vec3u(corner) >> vec3u(0u, 1u, 2u)) & vec3u(1u);
 }
 
 // Trilinear filtering on one level, among the texels that are on the surface.
@@ -57,34 +72,60 @@ fn filter_level(level: u32, position: vec3f) -> vec3f {
     let between_centres = clamp(position * resolution(level) - 0.5, vec3f(0.0), vec3f(resolution(level) - 1.0));
     let lowest = vec3u(between_centres);
     let share = fract(between_centres);
-    let home = walk(level, lowest >> vec3u(3u));
-    var inherited = home;
-    var sum = vec4f(0.0);
-    for (var corner = 0u; corner < 8u; corner++) {
-        let step = (vec3u(corner) >> vec3u(0u, 1u, 2u)) & vec3u(1u);
-        let texel = lowest + step;
-        var cell = home;
-        if any((texel ^ lowest) > vec3u(7u)) {
-            cell = walk(level, texel >> vec3u(3u));
+
+    // The tree is walked once for each brick that the corners lie in: mostly one, at most eight.
+    let crossings = dot(select(vec3u(0u), vec3u(1u, 2u, 4u), (lowest & vec3u(7u)) == vec3u(7u)), vec3u(1u));
+    var near_cells = vec4u();
+    var far_cells = vec4u();
+    var inherited = 0u;
+    var any_brick = false;
+    var crossed = 0u;
+    loop {
+        let cell = walk(level, (lowest >> vec3u(3u)) + corner_step(crossed));
+        near_cells = select(near_cells, vec4u(cell), (vec4u(0u, 1u, 2u, 3u) & vec4u(crossings)) == vec4u(crossed));
+        far_cells = select(far_cells, vec4u(cell), (vec4u(4u, 5u, 6u, 7u) & vec4u(crossings)) == vec4u(crossed));
+        inherited = select(inherited, cell, kind(cell) == CONSTANT);
+        any_brick |= kind(cell) == BRICK;
+        // The next subset of the crossings.
+        crossed = (crossed - crossings) & crossings;
+        continuing {
+            break if crossed == 0u;
         }
-        let weights = select(1.0 - share, share, step == vec3u(1u));
-        sum += read_texel(cell, texel) * (weights.x * weights.y * weights.z);
-        inherited = select(inherited, cell, cell.a == CONSTANT);
     }
-    return select(decode_srgb(vec3f(inherited.rgb) / 255.0), sum.rgb / sum.a, sum.a > 0.0);
+
+    var sum = vec4f(0.0);
+    var corner = 0u;
+    loop {
+        let step = corner_step(corner);
+        let weights = select(1.0 - share, share, step == vec3u(1u));
+        let cell = select(near_cells, far_cells, corner >= 4u)[corner & 3u];
+        sum += read_texel(cell, lowest + step) * (weights.x * weights.y * weights.z);
+        corner++;
+        continuing {
+            break if corner == 8u || !any_brick;
+        }
+    }
+    return select(decode_srgb(unpack4x8unorm(inherited).rgb), sum.rgb / sum.a, sum.a > 0.0);
 }
 
-// The level on which a texel is as long as the longer side of a pixel's footprint.
+// The level on which a texel has the area of a pixel's footprint. Going by the footprint's longer
+// side would blur all paint that is seen aslant, so that only counts beyond 9 to 1.
 fn choose_level(across: vec3f, down: vec3f) -> f32 {
-    let footprint_squared = max(dot(across, across), dot(down, down));
-    return clamp(-0.5 * log2(footprint_squared) - 3.0, 0.0, f32(tree.finest));
+    let longer_squared = max(dot(across, across), dot(down, down));
+    let area = max(length(cross(across, down)), longer_squared / 9.0);
+    return clamp(-0.5 * log2(max(area, 1e-20)) - 3.0, 0.0, f32(tree.finest));
 }
 
 // The colour in linear light, blended from the two levels nearest to `level`.
 fn look_up(position: vec3f, level: f32) -> vec3f {
     var color = vec3f(0.0);
-    for (var whole = floor(level); whole <= ceil(level); whole += 1.0) {
+    var whole = floor(level);
+    loop {
         color += filter_level(u32(whole), position) * (1.0 - abs(level - whole));
+        whole += 1.0;
+        continuing {
+            break if whole > ceil(level);
+        }
     }
     return color;
 }

@@ -141,6 +141,10 @@ impl Command {
         Self::Camera { eye: None, target: None, up: None, fov: None, ortho_height: None, size: Some(size) }
     }
 
+    pub fn shading(shading: Shading) -> Self {
+        Self::Display { shading: Some(shading), branching: None, gpu_budget: None }
+    }
+
     /// Sets the whole brush.
     pub fn brush(brush: crate::paint::Brush) -> Self {
         Self::Brush {
@@ -176,5 +180,11 @@ impl Command {
                 | Sample { .. }
                 | Stats
         )
+    }
+}
+
+impl From<Navigation> for Command {
+    fn from(navigation: Navigation) -> Self {
+        Self::Navigate(navigation)
     }
 }

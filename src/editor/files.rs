@@ -39,6 +39,12 @@ enum Finished {
 }
 
 impl FileJob {
+    /// As [`Self::run`], on threads of its own: a stroke meanwhile does not queue behind it.
+    pub fn run_aside(self, progress: &Progress) -> Result<FinishedJob, CommandError> {
+        let pool = rayon::ThreadPoolBuilder::new().build().expect("the system has threads to give");
+        pool.install(|| self.run(progress))
+    }
+
     /// Does the work. The editor is not touched, so a failure costs it nothing.
     pub fn run(self, progress: &Progress) -> Result<FinishedJob, CommandError> {
         Ok(FinishedJob(match self.0 {

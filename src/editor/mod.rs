@@ -20,11 +20,11 @@ use std::path::{Path, PathBuf};
 use glam::{DVec2, UVec2};
 use image::RgbImage;
 
-use self::gesture::Gesture;
 pub use self::{
     command::{Command, Navigation},
     display::{Display, DisplaySettings},
     files::{DEFAULT_RESOLUTION, FileJob, FinishedJob},
+    gesture::Gesture,
     outcome::{CommandError, Outcome, Stats},
     samples::{SAMPLES, Sample},
     script::{ScriptLine, parse_script, read_script},

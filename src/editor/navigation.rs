@@ -79,5 +79,5 @@ fn frame(view: &mut View, document: &Document) {
         let positions = mesh.positions();
         positions.iter().step_by(positions.len().div_ceil(FRAMING_POINTS)).map(|&p| mesh.fit().to_world(p))
     });
-    view.frame(document.bounds().center(), points);
+    view.frame(document.bounds(), points);
 }

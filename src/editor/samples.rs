@@ -1,4 +1,4 @@
-//! The sample projects, built into the binary. `projects/generate.rs` makes them.
+//! The sample projects, built into the binary. `projects/generate` makes them.
 
 pub struct Sample {
     pub name: &'static str,

@@ -16,7 +16,7 @@ use image::{ImageEncoder, RgbImage, codecs::png::PngEncoder};
 pub use self::text::{from_ron, read_text};
 use crate::{
     document::{Document, Model},
-    mesh::MeshError,
+    mesh::{MeshError, Soup},
     progress::Progress,
     tree::Level,
     view::Camera,
@@ -120,4 +120,10 @@ pub fn write_png(path: &Path, picture: &RgbImage) -> Result<u64, FileError> {
             PngEncoder::new(file).write_image(picture, width, height, image::ExtendedColorType::Rgb8);
         written.map_err(io::Error::other)
     })
+}
+
+/// Writes shape and part names alone, and returns the file's size.
+pub fn write_obj(path: &Path, soup: &Soup) -> Result<u64, FileError> {
+    expect_extension(path, "model", "obj")?;
+    atomic::write(path, |file| obj::write(file, soup))
 }

@@ -3,7 +3,7 @@
 //! tobj is strict about things that real files are not, makes surface of `l` records, and does not
 //! say where an error is. So it is fed one tidied record at a time, and only those that make shape.
 
-use std::io::{self, BufRead, Read};
+use std::io::{self, BufRead, Read, Write};
 
 use glam::DVec3;
 use tobj::LoadError;
@@ -16,6 +16,9 @@ const PARSING: f32 = 0.6;
 const LINES_PER_REPORT: usize = 1 << 14;
 
 pub fn read(text: &str, progress: &Progress) -> Result<Soup, Fault> {
+    if text.contains('\0') {
+        return Err(Fault::NotText);
+    }
     let mut records = Records::new(text, progress);
     let options = tobj::LoadOptions { single_index: false, ..Default::default() };
     let loaded = tobj::load_obj_buf(&mut records, &options, |_| Err(LoadError::OpenFileFailed));
@@ -39,6 +42,21 @@ pub fn read(text: &str, progress: &Progress) -> Result<Soup, Fault> {
         soup.add_part(if name == "unnamed_object" { "" } else { &name }, positions, triangles);
     }
     Ok(soup)
+}
+
+pub fn write(file: &mut dyn Write, soup: &Soup) -> io::Result<()> {
+    for DVec3 { x, y, z } in &soup.positions {
+        writeln!(file, "v {x} {y} {z}")?;
+    }
+    let mut triangles = soup.triangles.iter();
+    for part in &soup.parts {
+        // A line break or a last backslash in a name would change the records after it.
+        writeln!(file, "o {}", part.name.replace(['\n', '\r', '\\'], " "))?;
+        for [a, b, c] in triangles.by_ref().take(part.triangles as usize) {
+            writeln!(file, "f {} {} {}", a + 1, b + 1, c + 1)?;
+        }
+    }
+    Ok(())
 }
 
 /// Finds the line that made reading fail.

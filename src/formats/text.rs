@@ -19,11 +19,7 @@ pub fn read_text(path: &Path) -> Result<String, Fault> {
         }
         other => other.into_owned(),
     };
-    match text.trim_start() {
-        "" => Err(Fault::Empty),
-        rest if memchr::memchr(0, rest.as_bytes()).is_some() => Err(Fault::NotText),
-        _ => Ok(text),
-    }
+    if text.trim_start().is_empty() { Err(Fault::Empty) } else { Ok(text) }
 }
 
 /// Optional values are written without `Some(...)`.

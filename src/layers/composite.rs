@@ -18,7 +18,7 @@ use crate::{
 };
 
 /// Shading or averaging fewer bricks than twice this is quicker than waking another thread.
-const BRICKS_PER_TASK: usize = 32;
+const BRICKS_PER_TASK: usize = 8;
 
 /// What shading made of a brick.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -35,6 +35,24 @@ impl Bvh {
         Walk { nodes: &self.nodes, stack: smallvec![0] }
     }
 
+    /// A walk over all that meets a box, which begins at the highest nodes no larger than `grain`.
+    /// Queries that lie close together clone it, and so share the way down from the root.
+    pub fn walk_near(&self, min: Vec3A, max: Vec3A, grain: f32) -> Walk<'_> {
+        let (mut above, mut near) = (self.walk().stack, SmallVec::new());
+        while let Some(index) = above.pop() {
+            let node = &self.nodes[index as usize];
+            let aabb = node.aabb();
+            if !(aabb.min.cmple(max) & aabb.max.cmpge(min)).all() {
+                continue;
+            } else if node.is_leaf() || aabb.diagonal().cmple(Vec3A::splat(grain)).all() {
+                near.push(index);
+            } else {
+                above.extend_from_slice(&[node.first_index, node.first_index + 1]);
+            }
+        }
+        Walk { nodes: &self.nodes, stack: near }
+    }
+
     /// Finds the triangle of least cost. `bound` is a cost that nothing in a box can beat.
     pub(super) fn cheapest<T>(
         &self,
@@ -63,6 +81,7 @@ impl Bvh {
 }
 
 /// A depth-first walk whose caller may change its mind about what matters after each triangle.
+#[derive(Clone)]
 pub struct Walk<'a> {
     nodes: &'a [Bvh2Node],
     stack: SmallVec<[u32; STACK]>,

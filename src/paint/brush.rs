@@ -63,7 +63,7 @@ impl Brush {
 impl Default for Brush {
     fn default() -> Self {
         let Preset { hardness, opacity, flow, spacing, reach, .. } = presets()[0];
-        Self { color: Srgb([0xd9, 0x48, 0x3b]), radius: 1.0, hardness, opacity, flow, spacing, reach }
+        Self { color: Srgb([0x2f, 0x7f, 0xd6]), radius: 1.0, hardness, opacity, flow, spacing, reach }
     }
 }
 

@@ -8,7 +8,7 @@ use crate::{lanes::*, tree::BrickKey};
 const EDGE_TEXELS: f32 = 1.5;
 
 /// Texel centres lie up to 0.87 off the surface, so a smaller dab could miss them all.
-const LEAST_RADIUS_TEXELS: f32 = 1.0;
+const LEAST_RADIUS_TEXELS: f32 = 1.25;
 
 /// The sphere reaches across the whole cube well before this, and its square is still exact enough.
 const MOST_RADIUS_CUBES: f32 = 1e3;
@@ -34,7 +34,8 @@ pub struct Falloff {
 impl Falloff {
     pub fn new(radius_cube: f32, hardness: f32, texels_per_cube: f32) -> Self {
         let radius = (radius_cube.min(MOST_RADIUS_CUBES) * texels_per_cube).max(LEAST_RADIUS_TEXELS);
-        let width = radius * (1.0 - hardness) + EDGE_TEXELS;
+        let soft = (radius * (1.0 - hardness)).max(1e-6);
+        let width = soft + soft.min(EDGE_TEXELS);
         Self { outer: radius + EDGE_TEXELS / 2.0, steepness: width.recip(), texels_per_cube }
     }
 
@@ -51,8 +52,11 @@ impl Falloff {
         dab.center * self.texels_per_cube - Vec3::from(key.corner() + 0.5)
     }
 
+    /// The dab's strength, and the share of each texel that its sphere covers. That share is the
+    /// most that dabs can add up to there, so a hard stroke stays as wide as its brush, and smooth.
     #[inline(always)]
-    pub fn strength<S: Simd>(&self, from_center: Vec3x16<S>) -> f32x16<S> {
-        ease((from_center.dot(from_center).sqrt() - self.outer) * -self.steepness)
+    pub fn strength<S: Simd>(&self, from_center: Vec3x16<S>) -> (f32x16<S>, f32x16<S>) {
+        let inside = -from_center.dot(from_center).sqrt() + self.outer;
+        (ease(inside * self.steepness), saturate(inside * EDGE_TEXELS.recip()))
     }
 }

@@ -19,9 +19,9 @@ use crate::{
     view::{Camera, DepthMap, Probe, Sight},
 };
 
-/// Paint fades in between these cosines, 88° and 82° from the normal. A sharp limit would leave
+/// Paint fades in between these cosines, 89° and 85° from the normal. A sharp limit would leave
 /// the steps of the texels along a silhouette.
-const GRAZING: (f32, f32) = (0.035, 0.14);
+const GRAZING: (f32, f32) = (0.02, 0.09);
 
 /// How far above a texel's box the visible surface may stand, in texels, with and without the
 /// sides agreeing.

@@ -138,14 +138,14 @@ impl Run {
     #[inline(always)]
     fn cover<S: Simd>(&mut self, simd: S, applicator: &Applicator, center: Vec3, normal: Vec3) -> bool {
         let (places, reach) = self.places(simd);
-        let mut strength = applicator.falloff.strength(places.offset(-center)) * applicator.flow;
+        let (strength, mut ceiling) = applicator.falloff.strength(places.offset(-center));
         if let Reacher::LikeTheDab = applicator.reacher {
             let normals = self.normals(simd);
-            strength *= facing(&normals, normals.direction.along(normal));
+            ceiling *= facing(&normals, normals.direction.along(normal));
         }
-        // Reach is a ceiling, or the fade along a silhouette would harden as dabs build up.
+        // Reach is a ceiling too, or the fade along a silhouette would harden as dabs build up.
         let before = f32x16::load_array(simd, self.coverage);
-        let after = before + (reach - before) * strength;
+        let after = before + (ceiling * reach - before).max(0.0) * strength * applicator.flow;
         self.coverage = after.to_array();
         after.simd_gt(before).any_true()
     }

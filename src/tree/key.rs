@@ -86,7 +86,9 @@ impl BrickKey {
 
     #[inline]
     pub fn parent(self) -> Option<Self> {
-        Some(Self::new(Level(self.level().0.checked_sub(1)?), self.place() >> 1, self.sheet()))
+        const PLACE: u64 = (1 << 48) - 1;
+        let halved = self.0 >> 1 & 0x7fff_7fff_7fff;
+        (self.level().0 > 0).then(|| Self(((self.0 & !PLACE) - (1 << 48)) | halved))
     }
 
     /// Which eighth of its parent this is: x in bit 0, y in bit 1, z in bit 2.

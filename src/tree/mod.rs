@@ -24,9 +24,6 @@ pub use self::{
 };
 use crate::mesh::Mesh;
 
-/// Voxelising fewer bricks than twice this is quicker than waking another thread.
-const BRICKS_PER_TASK: usize = 12;
-
 /// A brick's place in its tree's list. Derived data is kept in vectors under the same index.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct BrickId(u32);
@@ -99,7 +96,7 @@ impl Tree {
         if missing.is_empty() {
             return;
         }
-        missing.sort_unstable();
+        missing.sort_unstable_by_key(|&key| (key.parent(), key));
         missing.dedup();
         self.grow(missing.iter().filter_map(|key| key.parent()).collect::<Vec<_>>());
         missing.retain(|key| match key.parent() {
@@ -135,14 +132,12 @@ impl Tree {
         found
     }
 
+    /// Siblings should come together.
     fn voxelise(&mut self, keys: &[BrickKey]) {
-        let masks: Vec<Mask> = keys
-            .par_iter()
-            .with_min_len(BRICKS_PER_TASK)
-            .map(|&key| voxelise::mask(&self.mesh, key))
-            .collect();
-        for (&key, mask) in keys.iter().zip(masks) {
-            self.insert(key, mask);
+        let families: Vec<&[BrickKey]> = keys.chunk_by(|a, b| a.parent() == b.parent()).collect();
+        let masks: Vec<_> = families.par_iter().map(|family| voxelise::masks(&self.mesh, family)).collect();
+        for (&key, mask) in keys.iter().zip(masks.iter().flatten()) {
+            self.insert(key, *mask);
         }
     }
 

@@ -5,17 +5,21 @@
 //! for the whole brick, into one word, and the rest is bit arithmetic.
 
 use glam::{DVec2, DVec3, IVec3, Vec3, Vec3A, Vec3Swizzles};
+use smallvec::SmallVec;
 
-use super::{BRICK_SIDE, BRICK_TEXELS, BrickKey, Mask, PackedNormal, set_bits};
+use super::{BRICK_TEXELS, BrickKey, Mask, PackedNormal, set_bits};
 use crate::{
     lanes::*,
-    mesh::{Mesh, area_normal},
+    mesh::{Mesh, Walk, area_normal},
 };
 
 /// A texel's box is enlarged by this, in the unit cube: enough to cover rounding, so that a
 /// surface point's own texel is always set. It is the same on every level, so that a texel is set
 /// where one of its children is.
 const MARGIN: f32 = 1e-6;
+
+/// A box that is longer than this many texels is seldom settled by its bounds alone.
+const SMALL_BOX: f32 = 3.0;
 
 /// Faces that turn further than this cosine from the others in a texel are the far side of a wall.
 const OPPOSED: f32 = -0.3;
@@ -26,8 +30,12 @@ type Slabs = [u64; 8];
 /// Copies a row's byte into every row.
 const EVERY_ROW: u64 = 0x0101_0101_0101_0101;
 
-pub fn mask(mesh: &Mesh, key: BrickKey) -> Mask {
-    vectorized!(simd => mask_kernel(simd, mesh, &Grid::new(key)))
+/// The masks of bricks that lie side by side.
+pub fn masks(mesh: &Mesh, family: &[BrickKey]) -> SmallVec<[Mask; 8]> {
+    let grids = || family.iter().map(|&key| Grid::new(key));
+    let (min, max) = grids().fold((Vec3A::MAX, Vec3A::MIN), |(min, max), g| (min.min(g.min), max.max(g.max)));
+    let near = mesh.bvh().walk_near(min, max, (max - min).max_element());
+    grids().map(|grid| vectorized!(simd => mask_kernel(simd, mesh, near.clone(), &grid))).collect()
 }
 
 pub fn normals(mesh: &Mesh, key: BrickKey, mask: &Mask) -> Box<[PackedNormal]> {
@@ -35,16 +43,15 @@ pub fn normals(mesh: &Mesh, key: BrickKey, mask: &Mask) -> Box<[PackedNormal]> {
 }
 
 #[inline(always)]
-fn mask_kernel<S: Simd>(simd: S, mesh: &Mesh, grid: &Grid) -> Mask {
+fn mask_kernel<S: Simd>(simd: S, mesh: &Mesh, mut walk: Walk, grid: &Grid) -> Mask {
     let mut slabs = Slabs::default();
-    let mut walk = mesh.bvh().walk();
     // On a coarse level a brick holds much of the mesh. Small boxes are settled without looking
     // inside them, so that the cost follows the brick's texels and not its triangles.
     while let Some(triangle) = walk.next(|min, max| {
         if !grid.meets(min, max) {
             return false;
         }
-        if ((max - min) * grid.scale).max_element() > BRICK_SIDE as f32 / 2.0 {
+        if ((max - min) * grid.scale).cmpgt(Vec3A::splat(SMALL_BOX)).any() {
             return true;
         }
         let span = grid.span(min, max);

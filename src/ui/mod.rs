@@ -1,6 +1,105 @@
+//! The window. Panels are functions of the editor's state that return [`Action`]s; only
+//! [`App`] carries them out.
+
+mod app;
+mod axis_gizmo;
+mod brush_panel;
+mod color_panel;
+mod dialogs;
+mod fields;
+mod file_flow;
+mod icons;
+mod inspector;
+mod layers_panel;
+mod menu;
+mod pointer;
+mod preset_previews;
+mod shortcuts;
+mod start_screen;
+mod status_bar;
+mod theme;
+mod toolbar;
+mod view_bar;
+mod viewport;
+
+use std::{path::PathBuf, sync::Arc};
+
+pub use self::app::App;
+use crate::{
+    editor::{Command, Navigation},
+    gpu::{Gpu, GpuError},
+};
+
+/// What the user asks of the window.
+#[derive(Clone, Debug, PartialEq)]
+enum Action {
+    Edit(Command),
+    /// Something that would drop the document, and so may need asking first.
+    Leave(Departure),
+    ChooseFile,
+    TypePath,
+    Save,
+    SaveAs,
+    ToggleInspector,
+    ShowHelp,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+enum Departure {
+    /// A command that opens another document, or closes this one.
+    By(Command),
+    Quit,
+}
+
+impl From<Command> for Action {
+    fn from(command: Command) -> Self {
+        Self::Edit(command)
+    }
+}
+
+impl From<Navigation> for Action {
+    fn from(navigation: Navigation) -> Self {
+        Self::Edit(Command::Navigate(navigation))
+    }
+}
+
 #[derive(Debug, thiserror::Error)]
-#[error("x")]
-pub struct WindowError;
-pub fn run(_: Option<std::path::PathBuf>, _: Option<u32>) -> Result<(), WindowError> {
-    Ok(())
+pub enum WindowError {
+    #[error(transparent)]
+    Gpu(GpuError),
+    #[error(
+        "the window cannot be opened ({0}); start Octopaint on a desktop, or use `octopaint run` or `render`"
+    )]
+    NoDisplay(String),
+}
+
+/// Opens the editor, and returns when it is closed.
+pub fn run(file: Option<PathBuf>, resolution: Option<u32>) -> Result<(), WindowError> {
+    let setup = egui_wgpu::WgpuSetupCreateNew {
+        instance_descriptor: Gpu::instance_descriptor(),
+        device_descriptor: Arc::new(|_| Gpu::device_descriptor()),
+        ..egui_wgpu::WgpuSetupCreateNew::without_display_handle()
+    };
+    let options = eframe::NativeOptions {
+        viewport: egui::ViewportBuilder::default()
+            .with_app_id("octopaint")
+            .with_inner_size([1360.0, 840.0])
+            .with_min_inner_size([720.0, 480.0]),
+        wgpu_options: egui_wgpu::WgpuConfiguration { wgpu_setup: setup.into(), ..Default::default() },
+        // It would add noise to the colours that the user is judging.
+        dithering: false,
+        ..Default::default()
+    };
+    let first = file.map(|path| Command::Open { path, resolution, branching: None });
+    let ran =
+        eframe::run_native("Octopaint", options, Box::new(|context| Ok(Box::new(App::new(context, first)))));
+    ran.map_err(|error| match error {
+        eframe::Error::Wgpu(error) => WindowError::Gpu(GpuError::NoDriver(error.to_string())),
+        // winit's own text begins with a place in its source.
+        eframe::Error::WinitEventLoop(winit::error::EventLoopError::Os(error)) => {
+            let text = error.to_string();
+            WindowError::NoDisplay(text.split_once(": ").map_or(&*text, |(_, cause)| cause).to_owned())
+        }
+        other => WindowError::NoDisplay(other.to_string()),
+    })
 }

@@ -83,20 +83,21 @@ impl View {
         camera.up = camera.up_axis.up_for(-direction);
     }
 
-    /// Fits the points into the picture, without turning.
-    pub fn frame(&mut self, center: DVec3, points: impl Iterator<Item = DVec3>) {
-        let (aspect, camera) = (self.aspect(), &mut self.camera);
-        let (axes, spread) = (camera.axes(), (camera.fov.to_radians() / 2.0).tan());
-        let (mut half_height, mut distance) = (0.0, 0.0);
-        for point in points {
-            let seen = axes.transpose() * (point - center);
-            let needed = seen.y.abs().max(seen.x.abs() / aspect).max(seen.length() * 0.1) / FRAMED;
-            half_height = needed.max(half_height);
-            distance = (seen.z + needed / spread).max(distance);
+    /// Centres the points in the picture and fits them into it, without turning.
+    pub fn frame(&mut self, scene: Bounds, points: impl Iterator<Item = DVec3>) {
+        let (shape, camera) = (DVec2::new(self.aspect(), 1.0) * FRAMED, &mut self.camera);
+        let (axes, slope) = (camera.axes(), shape * (camera.fov.to_radians() / 2.0).tan());
+        let lean = if camera.ortho_height.is_some() { DVec2::ZERO } else { slope };
+        // Each wall of the frustum is pushed in until it touches a point, and the eye is where they meet.
+        let (mut high, mut low) = (DVec2::MIN, DVec2::MAX);
+        for seen in points.map(|point| axes.transpose() * (point - scene.center())) {
+            high = high.max(seen.truncate() + lean * seen.z);
+            low = low.min(seen.truncate() - lean * seen.z);
         }
-        camera.target = center;
-        camera.eye = center + axes.z_axis * distance;
-        camera.ortho_height = camera.ortho_height.map(|_| 2.0 * half_height);
+        let half = ((high - low) / 2.0).max(DVec2::splat(scene.radius() / 100.0));
+        camera.target = scene.center() + axes * high.midpoint(low).extend(0.0);
+        camera.eye = camera.target + axes.z_axis * (half / slope).max_element();
+        camera.ortho_height = camera.ortho_height.map(|_| 2.0 * (half / shape).max_element());
     }
 
     /// Changes the projection, and keeps the size of what lies at the target.

@@ -1,0 +1,111 @@
+//! Painting a sample, in few words.
+
+use std::path::{Path, PathBuf};
+
+use glam::{DVec3, UVec2};
+use octopaint::{
+    editor::{Command, Editor, Navigation},
+    formats,
+    mesh::Soup,
+    paint::{Brush, Reach},
+};
+
+pub type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
+
+/// Half the default, which keeps the binary small.
+const RESOLUTION: u32 = 1024;
+const THUMBNAIL: u32 = 424;
+
+pub struct Painter {
+    editor: Editor,
+    /// With no extension.
+    output: PathBuf,
+}
+
+impl Painter {
+    pub fn new(name: &str, soup: &Soup) -> Result<Self> {
+        let folder = tempfile::tempdir()?;
+        let path = folder.path().join(name).with_extension("obj");
+        formats::write_obj(&path, soup)?;
+        let mut editor = Editor::new(None);
+        editor.apply(Command::Open { path, resolution: Some(RESOLUTION), branching: None })?;
+        let output = Path::new(env!("CARGO_MANIFEST_DIR")).join("projects").join(name.to_lowercase());
+        Ok(Self { editor, output })
+    }
+
+    pub fn apply(&mut self, command: impl Into<Command>) -> Result {
+        self.editor.apply(command.into())?;
+        Ok(())
+    }
+
+    /// Fills the first layer.
+    pub fn base(&mut self, color: &str) -> Result {
+        self.apply(Command::Layer { layer: None, name: Some("Base".to_owned()), visible: None })?;
+        self.apply(Command::Fill { color: Some(color.parse()?) })
+    }
+
+    pub fn layer(&mut self, name: &str) -> Result {
+        self.apply(Command::AddLayer { name: Some(name.to_owned()) })
+    }
+
+    pub fn brush(&mut self, color: &str, hardness: f32, opacity: f32, reach: Reach) -> Result {
+        let color = color.parse()?;
+        self.apply(Command::brush(Brush {
+            color,
+            hardness,
+            opacity,
+            reach,
+            spacing: 0.05,
+            ..Brush::default()
+        }))
+    }
+
+    pub fn dot(&mut self, radius: f64, at: DVec3) -> Result {
+        self.line(radius, 0, |_| at)
+    }
+
+    /// Along a curve from 0 to 1.
+    pub fn line(&mut self, radius: f64, segments: u32, curve: impl Fn(f64) -> DVec3) -> Result {
+        self.apply(Command::brush(Brush { radius, ..*self.editor.brush() }))?;
+        let points = (0..=segments).map(|i| curve(f64::from(i) / f64::from(segments.max(1))));
+        self.apply(Command::Stroke { points: points.collect() })
+    }
+
+    /// Leaves an empty layer on top for the user.
+    pub fn save(mut self) -> Result {
+        self.layer("Your paint")?;
+        self.apply(Command::resize(UVec2::splat(THUMBNAIL)))?;
+        self.apply(Navigation::Frame)?;
+        self.apply(Command::Render {
+            path: self.output.with_extension("png"),
+            shading: None,
+            background: None,
+        })?;
+        self.apply(Command::Save { path: self.output.with_extension("ron") })
+    }
+}
+
+/// Evenly scattered numbers from 0 to 1; each stream is another sequence.
+pub fn scatter(index: u32, stream: usize) -> f64 {
+    (f64::from(index + 1) * [0.618_034, 0.754_878, 0.414_214][stream]).fract()
+}
+
+/// A point at an angle round the vertical axis, from the front.
+pub fn round(angle: f64, radius: f64, height: f64) -> DVec3 {
+    DVec3::new(radius * angle.sin(), height, radius * angle.cos())
+}
+
+/// A smooth curve from 0 to 1 that runs from the first point to the last, drawn towards the others.
+pub fn spline<const N: usize>(points: [(f64, f64); N], t: f64) -> glam::DVec2 {
+    let along = t * (N + 1) as f64;
+    let (span, u) = (along as usize, along.fract());
+    let weights = [
+        (1.0 - u).powi(3),
+        3.0 * u.powi(3) - 6.0 * u * u + 4.0,
+        3.0 * (u + u * u - u.powi(3)) + 1.0,
+        u.powi(3),
+    ];
+    (0..4)
+        .map(|k| glam::DVec2::from(points[(span + k).saturating_sub(2).min(N - 1)]) * weights[k] / 6.0)
+        .sum()
+}

@@ -1,0 +1,187 @@
+//! One frame of the window: lay out the panels, carry out what they ask, show the picture.
+
+use egui::{CentralPanel, Panel, ScrollArea, ViewportCommand};
+
+use super::{
+    Action, Departure, brush_panel::BrushPanel, color_panel::ColorPanel, dialogs, file_flow::FileFlow,
+    inspector::Inspector, layers_panel::LayersPanel, menu, shortcuts, start_screen::StartScreen,
+    status_bar::StatusBar, theme, toolbar, view_bar, viewport::Viewport,
+};
+use crate::{
+    editor::{Command, Editor, Navigation},
+    gpu::Gpu,
+};
+
+const SIDE_PANEL_WIDTH: f32 = 272.0;
+
+pub struct App {
+    editor: Editor,
+    files: FileFlow,
+    viewport: Viewport,
+    start_screen: StartScreen,
+    color: ColorPanel,
+    brush: BrushPanel,
+    layers: LayersPanel,
+    inspector: Inspector,
+    status: StatusBar,
+    help_shown: bool,
+    title: String,
+}
+
+impl App {
+    /// `first` is a command that opens something.
+    pub fn new(context: &eframe::CreationContext, first: Option<Command>) -> Self {
+        let state = context.wgpu_render_state.clone().expect("eframe is built with wgpu alone");
+        let gpu = Gpu {
+            device: state.device.clone(),
+            queue: state.queue.clone(),
+            name: state.adapter.get_info().name,
+        };
+        let ctx = &context.egui_ctx;
+        theme::install(ctx);
+        let mut app = Self {
+            editor: Editor::new(Some(gpu)),
+            files: FileFlow::new(ctx.clone()),
+            viewport: Viewport::new(state),
+            start_screen: StartScreen::new(ctx),
+            color: ColorPanel::default(),
+            brush: BrushPanel::new(ctx),
+            layers: LayersPanel::default(),
+            inspector: Inspector::default(),
+            status: StatusBar::default(),
+            help_shown: false,
+            title: String::new(),
+        };
+        app.perform(ctx, first.map(|command| Action::Leave(Departure::By(command))));
+        app
+    }
+
+    pub fn editor(&self) -> &Editor {
+        &self.editor
+    }
+
+    /// Where the picture is in the window.
+    pub fn viewport_rect(&self) -> egui::Rect {
+        self.viewport.rect()
+    }
+
+    /// Whether a file is being opened or saved.
+    pub fn is_busy(&self) -> bool {
+        self.files.running().is_some()
+    }
+
+    fn perform(&mut self, ctx: &egui::Context, actions: impl IntoIterator<Item = Action>) {
+        for action in actions {
+            // The panels have already shown the state from before.
+            ctx.request_repaint();
+            match action {
+                Action::Edit(command) => {
+                    if let Err(error) = self.editor.apply(command) {
+                        self.status.warn(ctx, error.to_string());
+                    }
+                }
+                Action::Leave(departure) => self.files.leave(&mut self.editor, departure),
+                Action::ChooseFile => self.files.choose_file(&self.editor),
+                Action::TypePath => self.files.type_path(&self.editor),
+                Action::Save => self.files.save(&mut self.editor),
+                Action::SaveAs => self.files.save_as(&self.editor),
+                Action::ToggleInspector => self.inspector.shown ^= true,
+                Action::ShowHelp => self.help_shown = true,
+            }
+        }
+    }
+
+    fn panels(&mut self, ui: &mut egui::Ui, actions: &mut Vec<Action>) {
+        let editor = &self.editor;
+        Panel::top("menu").frame(theme::bar()).show(ui, |ui| menu::show(ui, editor, actions));
+        let Ok(document) = editor.document() else {
+            CentralPanel::no_frame().show(ui, |ui| self.start_screen.show(ui, actions));
+            return;
+        };
+        Panel::bottom("status")
+            .frame(theme::bar())
+            .show(ui, |ui| self.status.show(ui, editor, self.files.running()));
+        Panel::left("tools").frame(theme::strip()).resizable(false).exact_size(toolbar::WIDTH).show(
+            ui,
+            |ui| {
+                toolbar::show(ui, editor, actions);
+            },
+        );
+        Panel::right("settings").frame(theme::side()).resizable(false).exact_size(SIDE_PANEL_WIDTH).show(
+            ui,
+            |ui| {
+                ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+                    theme::section(ui, "Colour", |ui| self.color.show(ui, editor.brush(), actions));
+                    theme::section(ui, "Brush", |ui| self.brush.show(ui, editor.brush(), document, actions));
+                    theme::section(ui, "Layers", |ui| {
+                        self.layers.show(ui, &document.active_model().skin, actions)
+                    });
+                });
+            },
+        );
+    }
+
+    fn show_viewport(&mut self, ui: &mut egui::Ui, blocked: bool) {
+        let mut actions = self.viewport.lay_out(ui, &self.editor);
+        // A model is framed again once the viewport's shape is known.
+        actions.extend(self.files.take_opened_a_model().then_some(Navigation::Frame.into()));
+        self.perform(ui.ctx(), actions);
+
+        let mut actions = self.viewport.read_input(ui, &self.editor, blocked);
+        view_bar::show(ui.ctx(), self.viewport.rect(), &self.editor, &mut actions);
+        self.inspector.show(ui.ctx(), self.viewport.rect(), &self.editor, &mut actions);
+        self.perform(ui.ctx(), actions);
+
+        match self.viewport.show(ui, &mut self.editor, self.inspector.shown) {
+            Ok(Some(time)) => self.inspector.frame_time = time,
+            Ok(None) => {}
+            Err(error) => self.status.warn(ui.ctx(), error.to_string()),
+        }
+    }
+}
+
+impl eframe::App for App {
+    /// This runs even while the window is hidden.
+    fn logic(&mut self, ctx: &egui::Context, _: &mut eframe::Frame) {
+        if let Some(news) = self.files.poll(&mut self.editor) {
+            self.status.tell(ctx, news);
+        }
+        if ctx.input(|input| input.viewport().close_requested()) && !self.files.may_quit() {
+            ctx.send_viewport_cmd(ViewportCommand::CancelClose);
+            self.perform(ctx, [Action::Leave(Departure::Quit)]);
+        }
+    }
+
+    fn ui(&mut self, ui: &mut egui::Ui, _: &mut eframe::Frame) {
+        let ctx = ui.ctx().clone();
+        let modal = self.files.is_modal() || self.help_shown;
+        // A click that closes a menu must not paint.
+        let blocked = modal || egui::Popup::is_any_open(&ctx);
+        let mut actions = Vec::new();
+        if !modal {
+            shortcuts::read(&ctx, &self.editor, &mut actions);
+            let dropped =
+                ctx.input(|input| input.raw.dropped_files.first().map(|file| Command::open(file.path())));
+            actions.extend(dropped.map(|command| Action::Leave(Departure::By(command))));
+        }
+        self.panels(ui, &mut actions);
+        self.perform(&ctx, actions);
+        if self.editor.document().is_ok() {
+            CentralPanel::no_frame().show(ui, |ui| self.show_viewport(ui, blocked));
+        }
+
+        self.files.show(&mut self.editor);
+        self.help_shown = self.help_shown && !dialogs::help(&ctx);
+        dialogs::drop_hint(&ctx);
+        let title =
+            menu::title(&self.editor).map_or("Octopaint".to_owned(), |title| format!("{title} – Octopaint"));
+        if title != self.title {
+            self.title.clone_from(&title);
+            ctx.send_viewport_cmd(ViewportCommand::Title(title));
+        }
+    }
+
+    fn clear_color(&self, _: &egui::Visuals) -> [f32; 4] {
+        theme::PANEL.to_normalized_gamma_f32()
+    }
+}

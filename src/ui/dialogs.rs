@@ -1,0 +1,140 @@
+//! Questions and notices over the window. They are drawn in egui, because not every desktop has
+//! dialogs of its own to lend.
+
+use std::path::Path;
+
+use egui::{Align, Align2, Color32, Context, Id, Key, Layout, Modal, ProgressBar, RichText, TextEdit, Ui};
+
+use super::{
+    file_flow::{Purpose, Running},
+    menu, pointer, shortcuts, theme,
+};
+
+const WIDTH: f32 = 440.0;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Answer {
+    /// The highlighted button, which Enter presses.
+    Yes,
+    Other,
+    /// Which Escape presses.
+    Cancel,
+}
+
+/// Buttons are given from the right.
+fn ask(ctx: &Context, title: &str, buttons: &[(&str, Answer)], body: impl FnOnce(&mut Ui)) -> Option<Answer> {
+    let modal = Modal::new(Id::unique(title)).frame(theme::dialog()).show(ctx, |ui| {
+        ui.set_width(WIDTH);
+        ui.label(RichText::new(title).size(17.0).color(theme::STRONG));
+        ui.add_space(6.0);
+        body(ui);
+        ui.add_space(12.0);
+        let row = egui::vec2(WIDTH, theme::BUTTON_HEIGHT);
+        let pressed = ui.allocate_ui_with_layout(row, Layout::right_to_left(Align::Center), |ui| {
+            let pressed = buttons
+                .iter()
+                .filter(|&&(text, answer)| theme::button(ui, text, answer == Answer::Yes).clicked());
+            pressed.fold(None, |_, &(_, answer)| Some(answer))
+        });
+        pressed.inner
+    });
+    let keys = [(Key::Enter, Answer::Yes), (Key::Escape, Answer::Cancel)];
+    let typed = keys
+        .into_iter()
+        .find(|&(key, _)| ctx.input_mut(|input| input.consume_key(egui::Modifiers::NONE, key)));
+    modal.inner.or(typed.map(|(_, answer)| answer))
+}
+
+pub fn unsaved(ctx: &Context, name: &str) -> Option<Answer> {
+    let buttons = [("Save", Answer::Yes), ("Cancel", Answer::Cancel), ("Don't save", Answer::Other)];
+    ask(ctx, "Save your changes?", &buttons, |ui| {
+        _ = ui.label(format!("“{name}” has changes that are not saved."))
+    })
+}
+
+pub fn replace(ctx: &Context, path: &Path) -> Option<Answer> {
+    // Enter, which has just ended the path, must not also replace a file.
+    let answer =
+        ask(ctx, "Replace the file?", &[("Cancel", Answer::Yes), ("Replace", Answer::Other)], |ui| {
+            ui.label(format!("“{}” already exists. What it holds now would be lost.", menu::file_name(path)));
+        });
+    answer.map(|answer| if answer == Answer::Other { Answer::Yes } else { Answer::Cancel })
+}
+
+pub fn failure(ctx: &Context, message: &str) -> Option<Answer> {
+    ask(ctx, "That did not work", &[("OK", Answer::Yes)], |ui| _ = ui.label(message))
+}
+
+pub fn waiting_for_system(ctx: &Context) -> Option<Answer> {
+    ask(ctx, "Choose a file", &[("Cancel", Answer::Cancel), ("Type a path instead", Answer::Other)], |ui| {
+        ui.label("Your system's file dialog is open in another window.");
+    })
+}
+
+pub fn typed_path(ctx: &Context, purpose: Purpose, text: &mut String) -> Option<Answer> {
+    let (title, verb, hint) = match purpose {
+        Purpose::Open => ("Open a file", "Open", "The path of a model (.obj) or a project (.ron):"),
+        Purpose::Save => ("Save the project", "Save", "The path of the project (.ron):"),
+    };
+    ask(ctx, title, &[(verb, Answer::Yes), ("Cancel", Answer::Cancel)], |ui| {
+        let label = ui.label(hint);
+        let field =
+            ui.add(TextEdit::singleline(text).desired_width(f32::INFINITY).margin(6.0)).labelled_by(label.id);
+        if ui.memory(|memory| memory.focused().is_none()) {
+            field.request_focus();
+        }
+    })
+}
+
+/// Returns whether the user gave up waiting.
+pub fn opening(ctx: &Context, running: &Running) -> bool {
+    let answer = ask(ctx, &format!("Opening {}", running.name), &[("Cancel", Answer::Cancel)], |ui| {
+        ui.label(running.progress.stage().name);
+        ui.add(progress_bar(ctx, running));
+    });
+    answer == Some(Answer::Cancel)
+}
+
+/// It keeps the window drawing, at a rate that leaves the cores to the job.
+pub fn progress_bar(ctx: &Context, running: &Running) -> ProgressBar {
+    ctx.request_repaint_after_secs(0.1);
+    ProgressBar::new(running.progress.stage().done).desired_height(6.0).fill(theme::ACCENT)
+}
+
+/// Returns whether it was closed.
+pub fn help(ctx: &Context) -> bool {
+    let answer = ask(ctx, "Mouse and keys", &[("Close", Answer::Yes)], |ui| {
+        egui::ScrollArea::vertical().max_height(ctx.content_rect().height() - 180.0).show(ui, |ui| {
+            egui::Grid::new("help").min_col_width(WIDTH / 2.0 - 40.0).spacing([12.0, 0.0]).show(ui, |ui| {
+                let pointer = pointer::HELP.map(|(what, how)| (what, how.to_owned()));
+                let keys = shortcuts::ALL
+                    .iter()
+                    .map(|shortcut| (shortcut.label, ctx.format_shortcut(&shortcut.keys)));
+                for (what, how) in pointer.into_iter().chain(keys) {
+                    ui.label(what);
+                    ui.weak(how);
+                    ui.end_row();
+                }
+            });
+        });
+    });
+    answer.is_some()
+}
+
+/// Dims the window while a file is held over it.
+pub fn drop_hint(ctx: &Context) {
+    if ctx.input(|input| !input.raw.hovered_files.is_empty()) {
+        let (painter, rect) = (
+            ctx.layer_painter(egui::LayerId::new(egui::Order::Tooltip, Id::unique("drop"))),
+            ctx.content_rect(),
+        );
+        painter.rect_filled(rect, 0.0, Color32::from_black_alpha(170));
+        painter.text(
+            rect.center(),
+            Align2::CENTER_CENTER,
+            "Drop to open",
+            egui::FontId::proportional(26.0),
+            theme::STRONG,
+        );
+    }
+}

@@ -1,0 +1,54 @@
+//! Labelled rows of the side panel.
+
+use std::ops::RangeInclusive;
+
+use egui::{DragValue, Slider, SliderClamping, Ui, emath::Numeric};
+
+const LABEL_WIDTH: f32 = 64.0;
+const VALUE_WIDTH: f32 = 52.0;
+
+/// `control` is given the label's id.
+pub fn row(ui: &mut Ui, label: &str, tooltip: &str, control: impl FnOnce(&mut Ui, egui::Id)) {
+    ui.horizontal(|ui| {
+        let label = ui.label(label).on_hover_text(tooltip);
+        ui.add_space(LABEL_WIDTH - label.rect.width() - ui.spacing().item_spacing.x);
+        control(ui, label.id);
+    });
+}
+
+/// A slider whose value is shown, and can be typed, as a percentage of `whole`.
+pub struct Percent<'a> {
+    pub label: &'a str,
+    pub tooltip: &'a str,
+    pub whole: f64,
+    pub logarithmic: bool,
+}
+
+impl<'a> Percent<'a> {
+    pub fn new(label: &'a str, tooltip: &'a str) -> Self {
+        Self { label, tooltip, whole: 1.0, logarithmic: false }
+    }
+
+    pub fn show<T: Numeric>(self, ui: &mut Ui, value: &mut T, range: RangeInclusive<T>) {
+        let (least, most, scale) = (range.start().to_f64(), range.end().to_f64(), 100.0 / self.whole);
+        let mut percent = value.to_f64() * scale;
+        let decimals =
+            if self.logarithmic { [10.0, 1.0].iter().filter(|&&limit| percent < limit).count() } else { 0 };
+        row(ui, self.label, self.tooltip, |ui, label| {
+            let width = ui.available_width() - VALUE_WIDTH - ui.spacing().item_spacing.x;
+            let spacing = ui.spacing_mut();
+            (spacing.slider_width, spacing.interact_size.x, spacing.button_padding.x) =
+                (width, VALUE_WIDTH, 2.0);
+            let slider = Slider::new(&mut percent, least * scale..=most * scale).show_value(false);
+            let slid = ui
+                .add(slider.logarithmic(self.logarithmic).clamping(SliderClamping::Edits))
+                .labelled_by(label);
+            let number = DragValue::new(&mut percent).speed(0.1f64.powi(decimals as i32)).suffix("%");
+            let number = number.custom_formatter(move |percent, _| format!("{percent:.decimals$}"));
+            let typed = ui.add(number.update_while_editing(false)).labelled_by(label);
+            if (slid | typed).changed() && percent.is_finite() {
+                *value = T::from_f64((percent / scale).clamp(least, most));
+            }
+        });
+    }
+}

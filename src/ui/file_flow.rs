@@ -1,0 +1,300 @@
+//! Opening, saving and quitting in the window: what to ask first, and the jobs in the background.
+
+use std::{
+    path::{Path, PathBuf},
+    sync::mpsc,
+    time::{Duration, Instant},
+};
+
+use super::{
+    Departure,
+    dialogs::{self, Answer},
+    menu,
+};
+use crate::{
+    editor::{Command, CommandError, Editor, FinishedJob},
+    formats::{self, project},
+    progress::Progress,
+};
+
+/// On a desktop with no file dialog to offer, rfd answers as if it was cancelled, but sooner than
+/// anyone could cancel it.
+const QUICKEST_CANCEL: Duration = Duration::from_millis(500);
+
+/// A result that a thread will deliver.
+struct Pending<T>(mpsc::Receiver<T>);
+
+impl<T: Send + 'static> Pending<T> {
+    /// Wakes the window when the work is done.
+    fn spawn(ctx: &egui::Context, work: impl FnOnce() -> T + Send + 'static) -> Self {
+        let ((sender, receiver), ctx) = (mpsc::channel(), ctx.clone());
+        std::thread::spawn(move || {
+            // The receiver is gone if the user cancelled.
+            _ = sender.send(work());
+            ctx.request_repaint();
+        });
+        Self(receiver)
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    Open,
+    Save,
+}
+
+pub struct Running {
+    pub purpose: Purpose,
+    /// Of the file or the sample.
+    pub name: String,
+    pub progress: Progress,
+    result: Pending<Result<FinishedJob, CommandError>>,
+}
+
+enum Prompt {
+    Unsaved(Departure),
+    SystemDialog { purpose: Purpose, since: Instant, path: Pending<Option<PathBuf>> },
+    TypedPath { purpose: Purpose, text: String },
+    Replace(PathBuf),
+    Failure(String),
+}
+
+pub struct FileFlow {
+    ctx: egui::Context,
+    running: Option<Running>,
+    prompt: Option<Prompt>,
+    /// What waits for a save to end.
+    departure: Option<Departure>,
+    next_save: Option<PathBuf>,
+    opened_a_model: bool,
+    quitting: bool,
+}
+
+impl FileFlow {
+    pub fn new(ctx: egui::Context) -> Self {
+        Self {
+            ctx,
+            running: None,
+            prompt: None,
+            departure: None,
+            next_save: None,
+            opened_a_model: false,
+            quitting: false,
+        }
+    }
+
+    pub fn running(&self) -> Option<&Running> {
+        self.running.as_ref()
+    }
+
+    /// Painting goes on during a save, but not while the document is about to be replaced.
+    pub fn is_modal(&self) -> bool {
+        self.prompt.is_some() || self.running.as_ref().is_some_and(|running| running.purpose == Purpose::Open)
+    }
+
+    pub fn may_quit(&self) -> bool {
+        self.quitting
+    }
+
+    /// Whether a model, which has no camera of its own, was opened since the last call.
+    pub fn take_opened_a_model(&mut self) -> bool {
+        std::mem::take(&mut self.opened_a_model)
+    }
+
+    pub fn leave(&mut self, editor: &mut Editor, departure: Departure) {
+        _ = editor.apply(Command::Release);
+        if self.is_saving() {
+            self.departure = Some(departure);
+        } else if editor.has_unsaved_work() {
+            self.prompt = Some(Prompt::Unsaved(departure));
+        } else {
+            self.depart(editor, departure);
+        }
+    }
+
+    pub fn choose_file(&mut self, editor: &Editor) {
+        self.ask_system(editor, Purpose::Open);
+    }
+
+    pub fn type_path(&mut self, editor: &Editor) {
+        self.ask_typed(editor, Purpose::Open);
+    }
+
+    pub fn save(&mut self, editor: &mut Editor) {
+        match editor.source().filter(|path| formats::is_project(path)) {
+            Some(path) => self.write(editor, path.to_owned()),
+            None => self.save_as(editor),
+        }
+    }
+
+    pub fn save_as(&mut self, editor: &Editor) {
+        self.ask_system(editor, Purpose::Save);
+    }
+
+    /// Takes in what threads have delivered, and returns news for the status bar.
+    pub fn poll(&mut self, editor: &mut Editor) -> Option<String> {
+        if let Some(Prompt::SystemDialog { purpose, since, path }) = &self.prompt
+            && let Ok(path) = path.0.try_recv()
+        {
+            match (path, *purpose) {
+                (Some(path), purpose) => self.use_path(editor, purpose, path, true),
+                (None, purpose) if since.elapsed() < QUICKEST_CANCEL => self.ask_typed(editor, purpose),
+                (None, _) => self.give_up(None),
+            }
+        }
+
+        let result = self.running.as_ref()?.result.0.try_recv().ok()?;
+        let Running { purpose, name, .. } = self.running.take()?;
+        match result {
+            Ok(job) => drop(editor.finish(job)),
+            Err(error) => {
+                self.give_up(Some(error));
+                return None;
+            }
+        }
+        if purpose == Purpose::Open {
+            self.opened_a_model = editor.source().is_some_and(|path| !formats::is_project(path));
+            return None;
+        }
+        if let Some(path) = self.next_save.take() {
+            self.write(editor, path);
+        } else if let Some(departure) = self.departure.take() {
+            self.leave(editor, departure);
+        }
+        Some(format!("Saved {name}"))
+    }
+
+    /// Shows the question or the progress that is due, if any is.
+    pub fn show(&mut self, editor: &mut Editor) {
+        let ctx = &self.ctx.clone();
+        let Some(prompt) = &mut self.prompt else {
+            self.running
+                .take_if(|running| running.purpose == Purpose::Open && dialogs::opening(ctx, running));
+            return;
+        };
+        let answer = match prompt {
+            Prompt::Unsaved(_) => dialogs::unsaved(ctx, &menu::document_name(editor).unwrap_or_default()),
+            Prompt::SystemDialog { .. } => dialogs::waiting_for_system(ctx),
+            Prompt::TypedPath { purpose, text } => dialogs::typed_path(ctx, *purpose, text),
+            Prompt::Replace(path) => dialogs::replace(ctx, path),
+            Prompt::Failure(message) => dialogs::failure(ctx, message),
+        };
+        let Some(answer) = answer else { return };
+        ctx.request_repaint();
+        match (self.prompt.take(), answer) {
+            (Some(Prompt::Unsaved(departure)), Answer::Yes) => {
+                self.departure = Some(departure);
+                self.save(editor);
+            }
+            (Some(Prompt::Unsaved(departure)), Answer::Other) => self.depart(editor, departure),
+            (Some(Prompt::SystemDialog { purpose, .. }), Answer::Other) => self.ask_typed(editor, purpose),
+            (Some(Prompt::TypedPath { purpose, text }), Answer::Yes) => {
+                self.use_path(editor, purpose, typed(&text), false)
+            }
+            (Some(Prompt::Replace(path)), Answer::Yes) => self.write(editor, path),
+            _ => self.give_up(None),
+        }
+    }
+
+    fn is_saving(&self) -> bool {
+        self.running.as_ref().is_some_and(|running| running.purpose == Purpose::Save)
+    }
+
+    fn give_up(&mut self, error: Option<CommandError>) {
+        (self.departure, self.next_save) = (None, None);
+        self.prompt = error.map(|error| Prompt::Failure(error.to_string()));
+    }
+
+    fn depart(&mut self, editor: &mut Editor, departure: Departure) {
+        match departure {
+            Departure::By(command) => self.start(editor, Purpose::Open, command),
+            Departure::Quit => {
+                self.quitting = true;
+                self.ctx.send_viewport_cmd(egui::ViewportCommand::Close);
+            }
+        }
+    }
+
+    fn use_path(&mut self, editor: &mut Editor, purpose: Purpose, path: PathBuf, system_asked: bool) {
+        self.prompt = None;
+        if purpose == Purpose::Open {
+            return self.leave(editor, Departure::By(Command::open(path)));
+        }
+        let named_in_full = formats::is_project(&path);
+        let path = if named_in_full { path } else { path.with_added_extension(project::EXTENSION) };
+        if path.exists() && !(system_asked && named_in_full) && Some(&*path) != editor.source() {
+            self.prompt = Some(Prompt::Replace(path));
+        } else {
+            self.write(editor, path);
+        }
+    }
+
+    fn write(&mut self, editor: &mut Editor, path: PathBuf) {
+        if self.is_saving() {
+            self.next_save = Some(path);
+        } else {
+            self.start(editor, Purpose::Save, Command::Save { path });
+        }
+    }
+
+    fn start(&mut self, editor: &mut Editor, purpose: Purpose, command: Command) {
+        let name = match &command {
+            Command::Open { path, .. } | Command::Save { path } => menu::file_name(path),
+            Command::OpenSample { name } => name.clone(),
+            _ => String::new(),
+        };
+        match editor.begin(&command) {
+            Ok(Some(job)) => {
+                let progress = Progress::default();
+                let reported = progress.clone();
+                let result = Pending::spawn(&self.ctx, move || job.run_aside(&reported));
+                self.running = Some(Running { purpose, name, progress, result });
+            }
+            Ok(None) => self.give_up(editor.apply(command).err()),
+            Err(error) => self.give_up(Some(error)),
+        }
+    }
+
+    fn ask_system(&mut self, editor: &Editor, purpose: Purpose) {
+        let suggested = suggestion(editor);
+        let dialog = rfd::AsyncFileDialog::new().set_directory(suggested.parent().unwrap_or(&suggested));
+        let chosen: std::pin::Pin<Box<dyn Future<Output = _> + Send>> = match purpose {
+            Purpose::Open => {
+                // Some dialogs match extensions by case.
+                let both_cases =
+                    formats::OPENS.map(|extension| [extension.to_owned(), extension.to_uppercase()]);
+                Box::pin(dialog.add_filter("Models and projects", both_cases.as_flattened()).pick_file())
+            }
+            Purpose::Save => {
+                let dialog = dialog.add_filter("Octopaint project", &[project::EXTENSION]);
+                Box::pin(dialog.set_file_name(menu::file_name(&suggested)).save_file())
+            }
+        };
+        let path = Pending::spawn(&self.ctx, || pollster::block_on(chosen).map(PathBuf::from));
+        self.prompt = Some(Prompt::SystemDialog { purpose, since: Instant::now(), path });
+    }
+
+    fn ask_typed(&mut self, editor: &Editor, purpose: Purpose) {
+        let path =
+            if purpose == Purpose::Save { suggestion(editor) } else { suggestion(editor).with_file_name("") };
+        self.prompt = Some(Prompt::TypedPath { purpose, text: path.display().to_string() });
+    }
+}
+
+/// Where the document would be saved: beside what it was opened from.
+fn suggestion(editor: &Editor) -> PathBuf {
+    let path = match editor.source() {
+        Some(source) => source.with_extension(project::EXTENSION),
+        None => PathBuf::from(menu::document_name(editor).unwrap_or_default() + "." + project::EXTENSION),
+    };
+    std::path::absolute(&path).unwrap_or(path)
+}
+
+/// A path as people type or paste it: perhaps in quotes, perhaps from their home folder.
+fn typed(text: &str) -> PathBuf {
+    let path = Path::new(text.trim().trim_matches(['"', '\'']));
+    match (path.strip_prefix("~"), std::env::home_dir()) {
+        (Ok(rest), Some(home)) => home.join(rest),
+        _ => path.to_owned(),
+    }
+}

@@ -1,0 +1,139 @@
+//! The tree and the pools in numbers, and the views that colour the model by them.
+
+use std::time::Duration;
+
+use egui::{Area, Color32, Context, Grid, Id, Rect, RichText, Sense, Ui, vec2};
+
+use super::{Action, theme};
+use crate::{
+    editor::{Command, Editor, Stats},
+    gpu::Branching,
+    render::Shading,
+};
+
+const WIDTH: f32 = 236.0;
+
+#[derive(Default)]
+pub struct Inspector {
+    pub shown: bool,
+    /// Of the last frame that drew anything, until the GPU had finished it.
+    pub frame_time: Duration,
+    stats: Stats,
+}
+
+impl Inspector {
+    pub fn show(&mut self, ctx: &Context, viewport: Rect, editor: &Editor, actions: &mut Vec<Action>) {
+        let Some(display) = editor.display().filter(|_| self.shown) else { return };
+        // Counting visits every brick, so it waits until something has changed.
+        let history_bytes = editor.document().map_or(0, |document| document.history().bytes());
+        if (display.uploaded_bytes(), history_bytes) != (self.stats.uploaded_bytes, self.stats.history_bytes)
+        {
+            self.stats = editor.stats().unwrap_or_default();
+        }
+        Area::new(Id::unique("inspector")).fixed_pos(viewport.min + vec2(10.0, 50.0)).show(ctx, |ui| {
+            theme::floating().inner_margin(12).show(ui, |ui| {
+                ui.set_width(WIDTH);
+                ui.label(RichText::new("Tree and pools").color(theme::STRONG));
+                self.figures(ui, editor, actions);
+                ui.separator();
+                views(ui, editor.settings().shading, actions);
+                ui.add(egui::Label::new(RichText::new(&display.gpu().name).small().weak()).truncate());
+            });
+        });
+    }
+
+    fn figures(&self, ui: &mut Ui, editor: &Editor, actions: &mut Vec<Action>) {
+        let stats = &self.stats;
+        ui.spacing_mut().interact_size.y = 18.0;
+        Grid::new("figures").min_col_width(WIDTH / 2.0 - 4.0).spacing([6.0, 1.0]).show(ui, |ui| {
+            ui.weak("Branching (N)");
+            ui.horizontal(|ui| {
+                for branching in Branching::ALL {
+                    let (side, selected) = (branching.side(), branching == editor.settings().branching);
+                    if theme::choice(
+                        ui,
+                        selected,
+                        &side.to_string(),
+                        &format!("Nodes of {side}×{side}×{side} cells"),
+                    ) {
+                        actions.push(
+                            Command::Display { shading: None, branching: Some(branching), gpu_budget: None }
+                                .into(),
+                        );
+                    }
+                }
+            });
+            ui.end_row();
+            for (name, value) in [
+                ("Tree depth", stats.depth.to_string()),
+                ("Nodes", grouped(stats.nodes)),
+                ("Occupied cells", grouped(stats.occupied_cells)),
+                ("Bricks", grouped(stats.bricks)),
+                ("Texels", grouped(stats.texels)),
+                ("Paint memory", bytes(stats.paint_bytes as u64)),
+                ("Undo memory", bytes(stats.history_bytes as u64)),
+                ("GPU memory", bytes(stats.gpu_bytes)),
+                ("Uploaded", bytes(stats.uploaded_bytes)),
+                ("Frame time", format!("{:.1} ms", self.frame_time.as_secs_f64() * 1e3)),
+            ] {
+                ui.weak(name);
+                ui.label(value);
+                ui.end_row();
+            }
+        });
+    }
+}
+
+fn views(ui: &mut Ui, current: Shading, actions: &mut Vec<Action>) {
+    ui.horizontal(|ui| {
+        ui.spacing_mut().item_spacing.x = 2.0;
+        for (shading, name, tooltip) in [
+            (Shading::Shaded, "Paint", "The paint itself"),
+            (Shading::Steps, "Steps", "Loads from the indirection pool for each pixel"),
+            (Shading::Lod, "LOD", "The level of detail that each pixel reads"),
+            (Shading::Bricks, "Bricks", "A colour for each brick, and grey where there is none"),
+        ] {
+            if theme::choice(ui, current == shading, name, tooltip) {
+                actions.push(Command::shading(shading).into());
+            }
+        }
+    });
+    match current {
+        Shading::Steps => scale(ui, ["1", "2", "4", "8", "16", "32", "64"]),
+        Shading::Lod => scale(ui, ["full", "1/2", "1/4", "1/8", "1/16", "1/32", "1/64"]),
+        _ => {}
+    }
+}
+
+/// The key to `heat` in `surface.wgsl`.
+fn scale(ui: &mut Ui, labels: [&str; 7]) {
+    let (rect, _) = ui.allocate_exact_size(vec2(WIDTH, 18.0), Sense::hover());
+    for (step, label) in labels.into_iter().enumerate() {
+        let t = step as f32 / 2.0;
+        let [r, g, b] =
+            [t - 1.0, t.min(3.0 - t), 1.0 - t].map(|v| (255.0 * (0.15 + 0.8 * v.clamp(0.0, 1.0))) as u8);
+        let cell =
+            Rect::from_min_size(rect.lerp_inside([step as f32 / 7.0, 0.0]), rect.size() / vec2(7.0, 1.0));
+        let ink = if g < 100 { Color32::WHITE } else { Color32::BLACK };
+        ui.painter().rect_filled(cell, 0.0, Color32::from_rgb(r, g, b));
+        ui.painter().text(
+            cell.center(),
+            egui::Align2::CENTER_CENTER,
+            label,
+            egui::FontId::proportional(11.5),
+            ink,
+        );
+    }
+}
+
+/// With commas between the thousands.
+pub fn grouped(count: usize) -> String {
+    if count < 1000 { count.to_string() } else { format!("{},{:03}", grouped(count / 1000), count % 1000) }
+}
+
+fn bytes(count: u64) -> String {
+    match count as f64 {
+        small @ ..1e6 => format!("{:.1} kB", small / 1e3),
+        large => format!("{:.1} MB", large / 1e6),
+    }
+}

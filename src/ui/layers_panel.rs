@@ -1,0 +1,64 @@
+//! The active model's layers, topmost first.
+
+use egui::{Button, Key, TextEdit, Ui, vec2};
+
+use super::{Action, icons};
+use crate::{editor::Command, layers::Canvas};
+
+const ROW_HEIGHT: f32 = 24.0;
+
+#[derive(Default)]
+pub struct LayersPanel {
+    /// The layer whose name is being typed, and the text so far.
+    renaming: Option<(usize, String)>,
+}
+
+impl LayersPanel {
+    pub fn show(&mut self, ui: &mut Ui, canvas: &Canvas, actions: &mut Vec<Action>) {
+        for (index, layer) in canvas.layers().iter().enumerate().rev() {
+            let (name, visible) = (&layer.settings.name, layer.settings.visible);
+            ui.horizontal(|ui| {
+                let (icon, verb) = if visible { (&icons::EYE, "Hide") } else { (&icons::SHUT_EYE, "Show") };
+                if icons::button(ui, icon, ROW_HEIGHT, &format!("{verb} {name}"), false)
+                    .on_hover_text(verb)
+                    .clicked()
+                {
+                    actions.push(
+                        Command::Layer { layer: Some(index), name: None, visible: Some(!visible) }.into(),
+                    );
+                }
+                let size = vec2(ui.available_width(), ROW_HEIGHT);
+                if let Some((_, text)) = self.renaming.as_mut().filter(|renaming| renaming.0 == index) {
+                    let field = ui.add_sized(size, TextEdit::singleline(text));
+                    if field.lost_focus() {
+                        let kept = !ui.input(|input| input.key_pressed(Key::Escape));
+                        let name = Some(text.trim().to_owned()).filter(|text| kept && !text.is_empty());
+                        actions.push(Command::Layer { layer: Some(index), name, visible: None }.into());
+                        self.renaming = None;
+                    } else if !field.has_focus() {
+                        field.request_focus();
+                    }
+                    return;
+                }
+                let button = Button::selectable(index == canvas.active(), (name, egui::Atom::grow()))
+                    .truncate()
+                    .min_size(size);
+                let response =
+                    ui.add(button).on_hover_text("Click to paint on it; double-click to rename it");
+                if response.double_clicked() {
+                    self.renaming = Some((index, name.clone()));
+                } else if response.clicked() {
+                    actions.push(Command::SelectLayer { layer: index }.into());
+                }
+            });
+        }
+        ui.horizontal(|ui| {
+            if ui.button("Add layer").clicked() {
+                actions.push(Command::AddLayer { name: None }.into());
+            }
+            if ui.add_enabled(canvas.layers().len() > 1, Button::new("Remove")).clicked() {
+                actions.push(Command::RemoveLayer { layer: None }.into());
+            }
+        });
+    }
+}

@@ -1,0 +1,73 @@
+//! The menu bar, with the document's name.
+
+use std::path::Path;
+
+use egui::{Align2, Button, MenuBar, TextStyle, Ui};
+
+use super::{
+    Action, Departure,
+    shortcuts::{self as keys, Shortcut},
+    theme,
+};
+use crate::editor::{Command, Editor, SAMPLES};
+
+pub fn file_name(path: &Path) -> String {
+    path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned()
+}
+
+pub fn document_name(editor: &Editor) -> Option<String> {
+    editor.source().map(file_name).or_else(|| Some(editor.document().ok()?.active_model().name.clone()))
+}
+
+/// The name, marked if there is unsaved work.
+pub fn title(editor: &Editor) -> Option<String> {
+    document_name(editor).map(|name| if editor.has_unsaved_work() { format!("{name} •") } else { name })
+}
+
+pub fn show(ui: &mut Ui, editor: &Editor, actions: &mut Vec<Action>) {
+    let items = |ui: &mut Ui, actions: &mut Vec<Action>, shortcuts: &[Shortcut]| {
+        ui.set_min_width(220.0);
+        for shortcut in shortcuts {
+            let action = (shortcut.action)(editor);
+            let button = Button::new(shortcut.label).shortcut_text(ui.ctx().format_shortcut(&shortcut.keys));
+            if ui.add_enabled(action.is_some(), button).clicked() {
+                actions.extend(action);
+            }
+        }
+    };
+    let bar = MenuBar::new().ui(ui, |ui| {
+        ui.spacing_mut().button_padding.x = 8.0;
+        ui.menu_button("File", |ui| {
+            items(ui, actions, &[keys::OPEN, keys::OPEN_PATH]);
+            ui.menu_button("Open a sample", |ui| {
+                for sample in SAMPLES.iter().filter(|sample| ui.button(sample.name).clicked()) {
+                    actions.push(Action::Leave(Departure::By(Command::OpenSample {
+                        name: sample.name.to_owned(),
+                    })));
+                }
+            });
+            ui.separator();
+            items(ui, actions, &[keys::SAVE, keys::SAVE_AS]);
+            ui.separator();
+            items(ui, actions, &[keys::CLOSE, keys::QUIT]);
+        });
+        ui.menu_button("Edit", |ui| {
+            items(ui, actions, &[keys::UNDO, keys::REDO]);
+            ui.separator();
+            items(ui, actions, &[keys::FILL_LAYER, keys::SMALLER, keys::LARGER]);
+        });
+        ui.menu_button("View", |ui| {
+            items(ui, actions, &[keys::FRAME]);
+            items(ui, actions, &keys::SIDES);
+            ui.separator();
+            items(ui, actions, &[keys::PROJECTION, keys::LIGHTING, keys::INSPECTOR]);
+        });
+        ui.menu_button("Help", |ui| items(ui, actions, &[keys::HELP]));
+    });
+    if let Some(title) = title(editor) {
+        let color = if editor.has_unsaved_work() { theme::STRONG } else { theme::WEAK };
+        let (rect, font) = (bar.response.rect, TextStyle::Body.resolve(ui.style()));
+        let clear_of_menus = ui.painter().with_clip_rect(rect.shrink2(egui::vec2(200.0, 0.0)));
+        clear_of_menus.text(rect.center(), Align2::CENTER_CENTER, title, font, color);
+    }
+}

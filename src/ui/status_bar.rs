@@ -1,0 +1,72 @@
+//! The line at the bottom: hints, news, a save's progress, and the model's size.
+
+use egui::{Color32, Context, Label, RichText, Sides, Ui};
+
+use super::{dialogs, file_flow::Running, inspector::grouped, theme};
+use crate::editor::{Editor, Tool};
+
+const NOTICE_SECONDS: f64 = 6.0;
+
+#[derive(Default)]
+pub struct StatusBar {
+    /// With its colour, and the time at which it goes.
+    notice: Option<(String, Color32, f64)>,
+}
+
+impl StatusBar {
+    pub fn tell(&mut self, ctx: &Context, text: String) {
+        self.post(ctx, text, theme::STRONG);
+    }
+
+    pub fn warn(&mut self, ctx: &Context, text: String) {
+        self.post(ctx, text, theme::WARNING);
+    }
+
+    fn post(&mut self, ctx: &Context, text: String, color: Color32) {
+        self.notice = Some((text, color, ctx.input(|input| input.time) + NOTICE_SECONDS));
+    }
+
+    pub fn show(&mut self, ui: &mut Ui, editor: &Editor, running: Option<&Running>) {
+        let now = ui.input(|input| input.time);
+        self.notice.take_if(|(_, _, until)| *until <= now);
+        let (text, color) = match (&self.notice, editor.softened()) {
+            (Some((text, color, until)), _) => {
+                ui.ctx().request_repaint_after_secs((until - now) as f32);
+                (sentence(text), *color)
+            }
+            (None, Some(warning)) => (sentence(&warning), theme::WARNING),
+            (None, None) => (hint(editor.tool()), theme::WEAK),
+        };
+        let left = |ui: &mut Ui| _ = ui.add(Label::new(RichText::new(text).color(color)).truncate());
+        Sides::new().shrink_left().show(ui, left, |ui| match (running, editor.document()) {
+            (Some(running), _) => {
+                ui.add(dialogs::progress_bar(ui.ctx(), running).desired_width(140.0));
+                ui.label(format!("{}: {}", running.name, running.progress.stage().name));
+            }
+            (None, Ok(document)) => {
+                let triangles = document.models().iter().map(|model| model.mesh().triangles().len()).sum();
+                let resolution = document.active_model().skin.level().resolution();
+                ui.weak(format!("{} triangles  ·  resolution {resolution}", grouped(triangles)));
+            }
+            (None, Err(_)) => {}
+        });
+    }
+}
+
+fn hint(tool: Tool) -> String {
+    let using = match tool {
+        Tool::Brush => "Drag to paint",
+        Tool::Eraser => "Drag to erase",
+        Tool::Picker => "Click to take a colour",
+        Tool::Fill => "Click the model to fill the layer",
+    };
+    format!(
+        "{using}  ·  Right-drag or Alt-drag to orbit, with Shift to pan  ·  Scroll to zoom  ·  F1 for more"
+    )
+}
+
+/// Errors begin in lower case, as they do after a file's name.
+fn sentence(text: &str) -> String {
+    let mut letters = text.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+}

@@ -1,0 +1,113 @@
+//! The picture of the model, as a texture that egui shows pixel for pixel.
+
+use std::time::{Duration, Instant};
+
+use egui::{Color32, Key, Rect, Sense, TextureId, Ui, emath::GuiRounding, pos2};
+use glam::{DVec2, UVec2};
+
+use super::{
+    Action,
+    pointer::{Pointer, Surroundings},
+};
+use crate::{
+    editor::{Command, CommandError, Editor},
+    gpu::Gpu,
+};
+
+pub struct Viewport {
+    render_state: egui_wgpu::RenderState,
+    rect: Rect,
+    pointer: Pointer,
+    brush_pixel: Option<DVec2>,
+    /// egui's name for the editor's picture, and the picture that it stands for.
+    texture: Option<(TextureId, wgpu::TextureView)>,
+}
+
+impl Viewport {
+    pub fn new(render_state: egui_wgpu::RenderState) -> Self {
+        Self {
+            render_state,
+            rect: Rect::NOTHING,
+            pointer: Pointer::default(),
+            brush_pixel: None,
+            texture: None,
+        }
+    }
+
+    pub fn rect(&self) -> Rect {
+        self.rect
+    }
+
+    /// Takes all the room that is left, and asks for a picture of that size.
+    pub fn lay_out(&mut self, ui: &mut Ui, editor: &Editor) -> Vec<Action> {
+        self.rect = ui.max_rect().round_to_pixels(ui.pixels_per_point());
+        // Being a widget, it takes the keyboard's focus from a text field when it is clicked.
+        ui.allocate_rect(self.rect, Sense::CLICK | Sense::DRAG);
+        let size = (self.rect.size() * ui.pixels_per_point()).round();
+        let size =
+            UVec2::new(size.x as u32, size.y as u32).clamp(UVec2::ONE, UVec2::splat(Gpu::LARGEST_PICTURE));
+        (size != editor.view().size).then(|| Command::resize(size).into()).into_iter().collect()
+    }
+
+    /// While `blocked`, a drag may end but none begins.
+    pub fn read_input(&mut self, ui: &Ui, editor: &Editor, blocked: bool) -> Vec<Action> {
+        let is_over = |position| {
+            !blocked
+                && self.rect.contains(position)
+                && ui.ctx().layer_id_at(position).is_none_or(|layer| layer == ui.layer_id())
+        };
+        let (events, space_down) = ui.input(|input| (input.events.clone(), input.key_down(Key::Space)));
+        let around = Surroundings {
+            editor,
+            viewport: self.rect,
+            pixels_per_point: ui.pixels_per_point(),
+            space_held: space_down && !ui.ctx().text_edit_focused(),
+            is_over: &is_over,
+        };
+        let mut commands = Vec::new();
+        for event in &events {
+            self.pointer.read(event, &around, &mut commands);
+        }
+        self.pointer.assume_at(ui.input(|input| input.pointer.hover_pos()));
+        self.brush_pixel = self.pointer.brush_pixel(&around);
+        if let Some(icon) = self.pointer.icon(&around) {
+            ui.ctx().set_cursor_icon(icon);
+        }
+        commands.into_iter().map(Action::Edit).collect()
+    }
+
+    /// If anything was drawn and `timed` is set, waits for the GPU and returns how long it all took.
+    pub fn show(
+        &mut self,
+        ui: &Ui,
+        editor: &mut Editor,
+        timed: bool,
+    ) -> Result<Option<Duration>, CommandError> {
+        let start = Instant::now();
+        let drew = editor.draw(self.brush_pixel, ui.pixels_per_point())?;
+        let time = (drew && timed).then(|| editor.wait().map(|()| start.elapsed())).transpose()?;
+        if let Some(picture) = editor.display().and_then(|display| display.picture()) {
+            let whole = Rect::from_min_max(pos2(0.0, 0.0), pos2(1.0, 1.0));
+            ui.painter().image(self.register(picture), self.rect, whole, Color32::WHITE);
+        }
+        Ok(time)
+    }
+
+    fn register(&mut self, picture: &wgpu::TextureView) -> TextureId {
+        let mut renderer = self.render_state.renderer.write();
+        if let Some((old, _)) = self.texture.take_if(|(_, known)| known != picture) {
+            renderer.free_texture(&old);
+        }
+        let register = || {
+            (
+                renderer.register_native_texture(
+                    &self.render_state.device,
+                    picture,
+                    wgpu::FilterMode::Nearest,
+                ),
+                picture.clone(),
+            )
+        };
+        self.texture.get_or_insert_with(register).0
+    }
+}

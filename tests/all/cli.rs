@@ -1,0 +1,136 @@
+//! The binary, as a shell sees it.
+
+use std::{fs, process::Command};
+
+use serde_json::{Value, json};
+
+use crate::support::*;
+
+struct Ran {
+    status: i32,
+    out: String,
+    errors: String,
+}
+
+/// Runs in the test's folder, with no display, and with no graphics driver unless `gpu` is set.
+fn octopaint(studio: &Studio, arguments: &str, gpu: bool) -> Ran {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_octopaint"));
+    command
+        .args(arguments.split(' '))
+        .current_dir(studio.path(""))
+        .env_remove("DISPLAY")
+        .env_remove("WAYLAND_DISPLAY");
+    if !gpu {
+        command
+            .env("WGPU_BACKEND", "vulkan")
+            .env("VK_ICD_FILENAMES", "none.json")
+            .env("VK_DRIVER_FILES", "none.json");
+    }
+    let output = command.output().unwrap();
+    let text = |bytes| String::from_utf8(bytes).unwrap();
+    Ran { status: output.status.code().unwrap(), out: text(output.stdout), errors: text(output.stderr) }
+}
+
+fn two_boxes() -> Studio {
+    Studio::with(&slab(slab(Default::default(), 0.0, 1.0), -3.0, -2.5), 64)
+}
+
+#[test]
+fn info_measures_in_the_files_own_units() {
+    let info: Value =
+        serde_json::from_str(&octopaint(&two_boxes(), "info model.obj --json", false).out).unwrap();
+    let measures = ["triangles", "area", "closed", "shells", "bounds"].map(|key| info[key].clone());
+    assert_eq!(json!(measures), json!([24, 28.0, true, 2, [[-1.0, -1.0, -3.0], [1.0, 1.0, 1.0]]]));
+}
+
+#[test]
+fn a_script_prints_a_line_for_each_command_and_needs_no_gpu() {
+    let studio = two_boxes();
+    fs::create_dir(studio.path("scripts")).unwrap();
+    let script = r##"[
+        Open(path: "../model.obj", resolution: 256, branching: 2), Fill(color: "#d8d0c0"), // the base coat
+        Brush(color: "#c0392b", radius: 0.2, hardness: 0.8),
+        Camera(eye: (0, 0, 20), target: (0, 0, 0), size: (1280, 720)),
+        Drag(pixels: [(640, 360)]), Undo, Redo,
+        Sample(points: [(0, 0, 1), (0.9, 0.9, 1)]), Stats, Save(path: "out.ron"),
+    ]"##;
+    fs::write(studio.path("scripts/a.ron"), format!("\u{feff}{}", script.replace('\n', "\r\n"))).unwrap();
+    let ran = octopaint(&studio, "run scripts/a.ron --json", false);
+    assert_eq!((ran.status, &*ran.errors), (0, ""));
+    let rows: Vec<Value> = ran.out.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    let names: Vec<_> = rows.iter().map(|row| row["command"].as_str().unwrap()).collect();
+    assert_eq!(names, ["Open", "Fill", "Brush", "Camera", "Drag", "Undo", "Redo", "Sample", "Stats", "Save"]);
+    assert!(rows.iter().all(|row| row["seconds"].is_f64()));
+    assert_eq!((&rows[0]["triangles"], &rows[4]["dabs"]), (&json!(24), &json!(1)));
+    assert_eq!(rows[7]["colors"], json!([[0xc0, 0x39, 0x2b], [0xd8, 0xd0, 0xc0]]));
+    let stat = |key| rows[8][key].as_u64().unwrap();
+    assert!(["nodes", "bricks", "texels", "paint_bytes"].map(stat).iter().all(|&count| count > 0));
+    assert_eq!(["gpu_bytes", "uploaded_bytes"].map(stat), [0, 0]);
+    assert_eq!(rows[9]["bytes"], fs::metadata(studio.path("scripts/out.ron")).unwrap().len());
+}
+
+#[test]
+fn a_wrong_script_names_the_line_and_runs_nothing_if_it_does_not_parse() {
+    let studio = two_boxes();
+    for (command, cause, runs) in [
+        ("Splash()", "`Splash`", false),
+        ("Brush(size: 2)", "`size`", false),
+        (r#"Fill(color: "red")"#, "#rrggbb", false),
+        (r#"Open(path: "model.obj", branching: 3)"#, "2, 4 or 8", false),
+        ("Drag()", "`pixels`", false),
+        ("Brush(opacity: 2)", "Brush: opacity must be from 0 to 1", true),
+        (r#"Render(path: "a.png")"#, "mesa-vulkan-drivers", true),
+    ] {
+        fs::write(
+            studio.path("a.ron"),
+            format!("[\nOpen(path: \"model.obj\"),\n// next\n{command},\nStats]"),
+        )
+        .unwrap();
+        let ran = octopaint(&studio, "run a.ron --json", false);
+        assert!(ran.errors.contains("a.ron: line 4: ") && ran.errors.contains(cause), "{}", ran.errors);
+        assert_eq!((ran.status, ran.out.lines().count()), (1, usize::from(runs)));
+    }
+}
+
+#[test]
+fn render_draws_what_its_options_say() {
+    let mut studio = two_boxes();
+    studio.run(r#"Stroke(points: [(0, 0, 1)]), Save(path: "$/a.ron")"#);
+    for (camera, middle) in [
+        ("--view front", RED),
+        ("--view back --ortho", WHITE),
+        ("--eye 0,0,-9 --target 0,0,0 --fov 50", WHITE),
+    ] {
+        let ran = octopaint(
+            &studio,
+            &format!("render a.ron -o a.png --size 90x60 --shading unlit --background #0000ff {camera}"),
+            true,
+        );
+        let picture = image::open(studio.path("a.png")).unwrap().into_rgb8();
+        assert_eq!(
+            (ran.status, picture.dimensions(), picture[(45, 30)].0, picture[(0, 0)].0),
+            (0, (90, 60), middle, BACKGROUND)
+        );
+    }
+}
+
+#[test]
+fn refused_input_exits_with_1_and_wrong_usage_with_2() {
+    let studio = two_boxes();
+    for (arguments, status, cause) in [
+        ("info missing.obj", 1, "missing.obj: there is no such file"),
+        ("run missing.ron", 1, "missing.ron: there is no such file"),
+        ("render model.obj -o a.png", 1, "no usable graphics driver"),
+        ("info", 2, "<FILE>"),
+        ("render model.obj -o a.png --size big", 2, "1280x720"),
+        #[cfg(target_os = "linux")]
+        ("model.obj", 1, "start Octopaint on a desktop"),
+    ] {
+        let ran = octopaint(&studio, arguments, false);
+        assert!(
+            ran.status == status && ran.out.is_empty() && ran.errors.contains(cause),
+            "{arguments}: {}",
+            ran.errors
+        );
+    }
+}

@@ -1,0 +1,263 @@
+//! The whole app, driven by pointer and key events.
+
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+    time::Duration,
+};
+
+use egui::{Event, Key, Modifiers, PointerButton, Pos2, Vec2, vec2};
+use egui_kittest::{
+    Harness,
+    kittest::{Queryable, by},
+};
+use octopaint::{
+    editor::{Command, Editor},
+    ui::App,
+};
+
+use crate::support::*;
+
+struct Window(Harness<'static, App>);
+
+#[derive(Debug)]
+struct Dropped(PathBuf);
+
+impl egui::DroppedFile for Dropped {
+    fn path(&self) -> &Path {
+        &self.0
+    }
+
+    fn bytes(&self) -> Result<Vec<u8>, String> {
+        std::fs::read(&self.0).map_err(|error| error.to_string())
+    }
+}
+
+impl Window {
+    fn open(file: Option<PathBuf>) -> Self {
+        let builder = Harness::builder().with_size([1000.0, 760.0]).with_render_cursor(false).wgpu();
+        let mut window = Self(builder.build_eframe(|context| App::new(context, file.map(Command::open))));
+        window.settle();
+        window
+    }
+
+    /// A white ball in a saved project, which `studio` holds too.
+    fn with_ball() -> (Self, Studio) {
+        let mut studio = Studio::with(&ball(), 256);
+        studio.run(r#"Save(path: "$/ball.ron")"#);
+        (Self::open(Some(studio.path("ball.ron"))), studio)
+    }
+
+    fn settle(&mut self) {
+        self.0.run_steps(2);
+        while self.0.state().is_busy() {
+            std::thread::sleep(Duration::from_millis(5));
+            self.0.step();
+        }
+        self.0.run_steps(3);
+    }
+
+    fn editor(&self) -> &Editor {
+        self.0.state().editor()
+    }
+
+    fn at(&self, from_middle: Vec2) -> Pos2 {
+        self.0.state().viewport_rect().center() + from_middle
+    }
+
+    /// All in one frame, as on a slow machine.
+    fn drag(&mut self, button: PointerButton, modifiers: Modifiers, path: &[Vec2]) {
+        let path: Vec<Pos2> = path.iter().map(|&offset| self.at(offset)).collect();
+        let click = |pos, pressed| Event::PointerButton { pos, button, pressed, modifiers };
+        let events = &mut self.0.input_mut().events;
+        events.extend([Event::PointerMoved(path[0]), click(path[0], true)]);
+        events.extend(path.iter().copied().map(Event::PointerMoved));
+        events.extend([click(path[path.len() - 1], false), Event::PointerGone]);
+        self.settle();
+    }
+
+    fn paint(&mut self, path: &[Vec2]) {
+        self.drag(PointerButton::Primary, Modifiers::NONE, path);
+    }
+
+    fn key(&mut self, modifiers: Modifiers, key: Key) {
+        self.0.key_press_modifiers(modifiers, key);
+        self.settle();
+    }
+
+    fn click(&mut self, label: &str) {
+        self.0.get(by().label(label).predicate(|node| node.role() != egui::Role::Label)).click();
+        self.settle();
+    }
+
+    fn drop_file(&mut self, path: PathBuf) {
+        self.0.input_mut().dropped_files.push(Arc::new(Dropped(path)));
+        self.settle();
+    }
+
+    fn shows(&self, text: &str) -> bool {
+        self.0.query_all_by_label_contains(text).next().is_some()
+    }
+
+    /// On the screen.
+    fn colors<const N: usize>(&mut self, offsets: [Vec2; N]) -> [[u8; 3]; N] {
+        let screen = self.0.render().unwrap();
+        offsets
+            .map(|offset| self.at(offset))
+            .map(|at| screen[(at.x as u32, at.y as u32)].0[..3].try_into().unwrap())
+    }
+}
+
+#[test]
+fn open_paint_undo_save_and_find_it_again() {
+    let (mut window, studio) = Window::with_ball();
+    let ink = [0x2e, 0x6b, 0x3a];
+    window.click("Unlit");
+    window.click("#2e6b3a");
+    // The stroke goes round a corner within one frame, and must not cut it.
+    window.paint(&[vec2(-80.0, -60.0), vec2(80.0, -60.0), vec2(80.0, 60.0)]);
+    let probes = [vec2(0.0, -60.0), vec2(80.0, 0.0), Vec2::ZERO];
+    assert_eq!(window.colors(probes), [ink, ink, WHITE]);
+    assert!(window.editor().has_unsaved_work());
+
+    window.key(Modifiers::COMMAND, Key::Z);
+    assert_eq!(window.colors(probes), [WHITE; 3]);
+    window.key(Modifiers::COMMAND | Modifiers::SHIFT, Key::Z);
+    window.key(Modifiers::COMMAND, Key::S);
+    assert!(!window.editor().has_unsaved_work() && window.shows("Saved ball.ron"));
+
+    let mut again = Window::open(Some(studio.path("ball.ron")));
+    again.key(Modifiers::NONE, Key::U);
+    assert_eq!(again.colors(probes), [ink, ink, WHITE]);
+}
+
+#[test]
+fn a_sample_opens_from_the_start_screen_and_a_drag_paints_at_once() {
+    let mut window = Window::open(None);
+    window.click("Vase");
+    let before = window.colors([Vec2::ZERO]);
+    window.paint(&[vec2(-30.0, 0.0), vec2(30.0, 0.0)]);
+    assert!(window.editor().has_unsaved_work() && window.colors([Vec2::ZERO]) != before);
+}
+
+#[test]
+fn unsaved_work_is_never_dropped_without_asking() {
+    let (mut window, mut studio) = Window::with_ball();
+    window.paint(&[Vec2::ZERO]);
+    let color = window.editor().brush().color.0;
+    window.key(Modifiers::COMMAND, Key::Q);
+    window.click("Cancel");
+    window
+        .0
+        .input_mut()
+        .viewports
+        .entry(egui::ViewportId::ROOT)
+        .or_default()
+        .events
+        .push(egui::ViewportEvent::Close);
+    window.settle();
+    window.click("Cancel");
+
+    window.drop_file(studio.path("missing.obj"));
+    window.click("Don't save");
+    assert!(window.shows("missing.obj: there is no such file"));
+    window.click("OK");
+    assert!(window.editor().has_unsaved_work());
+
+    window.drop_file(studio.path("model.obj"));
+    window.click("Save");
+    assert_eq!(window.editor().source(), Some(&*studio.path("model.obj")));
+    studio.run(r#"Open(path: "$/ball.ron")"#);
+    assert_eq!(studio.color(0.0, 0.0, 1.0), color);
+}
+
+#[test]
+fn a_path_can_be_typed_where_there_is_no_file_dialog() {
+    let (studio, mut window) = (Studio::with(&ball(), 64), Window::open(None));
+    window.key(Modifiers::COMMAND, Key::L);
+    window.0.get_by_role(egui::Role::TextInput).focus();
+    window.key(Modifiers::COMMAND, Key::A);
+    window.0.event(Event::Text(format!(" \"{}\" ", studio.path("model.obj").display())));
+    window.key(Modifiers::NONE, Key::Enter);
+    assert_eq!(window.editor().source(), Some(&*studio.path("model.obj")));
+}
+
+#[test]
+fn navigating_and_closing_a_menu_do_not_paint() {
+    let (mut window, _studio) = Window::with_ball();
+    let path = [Vec2::ZERO, vec2(40.0, 10.0)];
+    for (button, modifiers) in [
+        (PointerButton::Secondary, Modifiers::NONE),
+        (PointerButton::Middle, Modifiers::SHIFT),
+        (PointerButton::Primary, Modifiers::ALT),
+    ] {
+        let before = window.editor().view().camera;
+        window.drag(button, modifiers, &path);
+        assert_ne!(window.editor().view().camera, before);
+    }
+    for unit in [egui::MouseWheelUnit::Line, egui::MouseWheelUnit::Point] {
+        let before = window.editor().view().camera;
+        let (phase, source, modifiers) =
+            (egui::TouchPhase::Move, egui::MouseWheelSource::Unknown, Modifiers::NONE);
+        window.0.hover_at(window.at(Vec2::ZERO));
+        window.0.event(Event::MouseWheel { unit, delta: vec2(0.0, 2.0), phase, source, modifiers });
+        window.settle();
+        let after = window.editor().view().camera;
+        let (zoomed, turned) =
+            (after.ortho_height < before.ortho_height, after.forward().distance(before.forward()) > 1e-3);
+        assert_eq!(
+            (zoomed, turned),
+            (unit == egui::MouseWheelUnit::Line, unit == egui::MouseWheelUnit::Point)
+        );
+    }
+    window.click("File");
+    window.paint(&path);
+    assert!(!window.editor().has_unsaved_work());
+}
+
+#[test]
+fn keys_and_panels_set_the_brush_and_the_tools() {
+    let (mut window, _studio) = Window::with_ball();
+    let before = *window.editor().brush();
+    window.key(Modifiers::NONE, Key::CloseBracket);
+    assert!(window.editor().brush().radius > before.radius);
+    window.click("Airbrush");
+    window.click("Through");
+    assert_eq!(
+        (window.editor().brush().hardness, window.editor().brush().reach),
+        (0.0, octopaint::paint::Reach::Through)
+    );
+
+    window.click("Unlit");
+    window.click("Fill");
+    window.paint(&[Vec2::ZERO]);
+    window.click("#000000");
+    window.drag(PointerButton::Primary, Modifiers::COMMAND, &[vec2(20.0, 20.0)]);
+    assert_eq!(window.editor().brush().color, before.color);
+    window.key(Modifiers::NONE, Key::E);
+    window.click("Hard");
+    window.paint(&[Vec2::ZERO]);
+    assert_eq!(
+        window.colors([Vec2::ZERO, vec2(90.0, 0.0)]),
+        [octopaint::document::BASE_COLOR.0, before.color.0]
+    );
+}
+
+#[test]
+fn the_inspector_changes_n_live_and_the_window_then_rests() {
+    let (mut window, _studio) = Window::with_ball();
+    window.paint(&[Vec2::ZERO, vec2(90.0, 0.0)]);
+    window.key(Modifiers::NONE, Key::F3);
+    let probes = [vec2(60.0, 0.0), vec2(60.0, 60.0)];
+    let (colors, nodes) = (window.colors(probes), window.editor().stats().unwrap().nodes);
+    window.click("2");
+    let stats = window.editor().stats().unwrap();
+    assert!(stats.nodes > nodes && window.shows(&stats.nodes.to_string()) && window.colors(probes) == colors);
+    for view in ["Steps", "LOD", "Bricks"] {
+        window.click(view);
+        assert!(window.colors(probes) != colors, "{view}");
+    }
+    window.0.remove_cursor();
+    window.0.run();
+    assert_eq!(window.0.output().viewport_output[&egui::ViewportId::ROOT].repaint_delay, Duration::MAX);
+}
