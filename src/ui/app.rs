@@ -91,6 +91,43 @@ impl App {
         }
     }
 
+    fn is_modal(&self) -> bool {
+        self.files.is_modal() || self.help_shown
+    }
+
+    /// A click that closes a menu must not paint.
+    fn is_blocked(&self, ctx: &egui::Context) -> bool {
+        self.is_modal() || egui::Popup::is_any_open(ctx)
+    }
+
+    /// Keys and the pointer are answered strictly in the order in which they came. A slow frame may
+    /// hold a stroke, the key that undoes it, and the next stroke.
+    fn read_input(&mut self, ctx: &egui::Context) {
+        let (events, dropped) =
+            ctx.input(|input| (input.events.clone(), input.raw.dropped_files.first().cloned()));
+        let mut actions: Vec<Action> = Vec::new();
+        for event in &events {
+            let pointed =
+                self.viewport.read(ctx, event, &self.editor, self.is_blocked(ctx)).map(Action::Edit);
+            let pressed = || shortcuts::read(ctx, event, &self.editor).filter(|_| !self.is_modal());
+            match (pointed.or_else(pressed), actions.last_mut()) {
+                (None, _) => {}
+                // Moves that follow each other are painted together.
+                (
+                    Some(Action::Edit(Command::Move { pixels })),
+                    Some(Action::Edit(Command::Move { pixels: path })),
+                ) => path.extend(pixels),
+                (Some(moved @ Action::Edit(Command::Move { .. })), _) => actions.push(moved),
+                (Some(action), _) => self.perform(ctx, actions.drain(..).chain([action])),
+            }
+        }
+        let opened = dropped.filter(|_| !self.is_modal()).map(|file| Command::open(file.path()));
+        self.perform(
+            ctx,
+            actions.into_iter().chain(opened.map(|command| Action::Leave(Departure::By(command)))),
+        );
+    }
+
     fn panels(&mut self, ui: &mut egui::Ui, actions: &mut Vec<Action>) {
         let editor = &self.editor;
         Panel::top("menu").frame(theme::bar()).show(ui, |ui| menu::show(ui, editor, actions));
@@ -121,18 +158,19 @@ impl App {
         );
     }
 
-    fn show_viewport(&mut self, ui: &mut egui::Ui, blocked: bool) {
+    fn show_viewport(&mut self, ui: &mut egui::Ui) {
         let mut actions = self.viewport.lay_out(ui, &self.editor);
         // A model is framed again once the viewport's shape is known.
         actions.extend(self.files.take_opened_a_model().then_some(Navigation::Frame.into()));
         self.perform(ui.ctx(), actions);
 
-        let mut actions = self.viewport.read_input(ui, &self.editor, blocked);
+        let mut actions = Vec::new();
         view_bar::show(ui.ctx(), self.viewport.rect(), &self.editor, &mut actions);
         self.inspector.show(ui.ctx(), self.viewport.rect(), &self.editor, &mut actions);
         self.perform(ui.ctx(), actions);
 
-        match self.viewport.show(ui, &mut self.editor, self.inspector.shown) {
+        let blocked = self.is_blocked(ui.ctx());
+        match self.viewport.show(ui, &mut self.editor, blocked, self.inspector.shown) {
             Ok(Some(time)) => self.inspector.frame_time = time,
             Ok(None) => {}
             Err(error) => self.status.warn(ui.ctx(), error.to_string()),
@@ -154,20 +192,12 @@ impl eframe::App for App {
 
     fn ui(&mut self, ui: &mut egui::Ui, _: &mut eframe::Frame) {
         let ctx = ui.ctx().clone();
-        let modal = self.files.is_modal() || self.help_shown;
-        // A click that closes a menu must not paint.
-        let blocked = modal || egui::Popup::is_any_open(&ctx);
+        self.read_input(&ctx);
         let mut actions = Vec::new();
-        if !modal {
-            shortcuts::read(&ctx, &self.editor, &mut actions);
-            let dropped =
-                ctx.input(|input| input.raw.dropped_files.first().map(|file| Command::open(file.path())));
-            actions.extend(dropped.map(|command| Action::Leave(Departure::By(command))));
-        }
         self.panels(ui, &mut actions);
         self.perform(&ctx, actions);
         if self.editor.document().is_ok() {
-            CentralPanel::no_frame().show(ui, |ui| self.show_viewport(ui, blocked));
+            CentralPanel::no_frame().show(ui, |ui| self.show_viewport(ui));
         }
 
         self.files.show(&mut self.editor);

@@ -105,11 +105,10 @@ pub fn progress_bar(ctx: &Context, running: &Running) -> ProgressBar {
 pub fn help(ctx: &Context) -> bool {
     let answer = ask(ctx, "Mouse and keys", &[("Close", Answer::Yes)], |ui| {
         egui::ScrollArea::vertical().max_height(ctx.content_rect().height() - 180.0).show(ui, |ui| {
+            ui.set_width(WIDTH);
             egui::Grid::new("help").min_col_width(WIDTH / 2.0 - 40.0).spacing([12.0, 0.0]).show(ui, |ui| {
                 let pointer = pointer::HELP.map(|(what, how)| (what, how.to_owned()));
-                let keys = shortcuts::ALL
-                    .iter()
-                    .map(|shortcut| (shortcut.label, ctx.format_shortcut(&shortcut.keys)));
+                let keys = shortcuts::ALL.iter().map(|shortcut| (shortcut.label, shortcut.key_text(ctx)));
                 for (what, how) in pointer.into_iter().chain(keys) {
                     ui.label(what);
                     ui.weak(how);

@@ -29,7 +29,7 @@ pub fn show(ui: &mut Ui, editor: &Editor, actions: &mut Vec<Action>) {
         ui.set_min_width(220.0);
         for shortcut in shortcuts {
             let action = (shortcut.action)(editor);
-            let button = Button::new(shortcut.label).shortcut_text(ui.ctx().format_shortcut(&shortcut.keys));
+            let button = Button::new(shortcut.label).shortcut_text(shortcut.key_text(ui.ctx()));
             if ui.add_enabled(action.is_some(), button).clicked() {
                 actions.extend(action);
             }

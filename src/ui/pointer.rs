@@ -3,7 +3,9 @@
 //! Every event is read, not one position a frame: a slow frame holds many moves, and a stroke must
 //! follow them all.
 
-use egui::{CursorIcon, Event, Modifiers, MouseWheelUnit, PointerButton, Pos2, Rect, Vec2};
+use egui::{
+    Context, CursorIcon, Event, Key, Modifiers, MouseWheelUnit, Order, PointerButton, Pos2, Rect, Vec2,
+};
 use glam::{DVec2, DVec3};
 
 use crate::editor::{Command, Editor, Navigation, Tool};
@@ -36,19 +38,29 @@ pub struct Pointer {
     drag: Option<(PointerButton, Drag)>,
 }
 
-/// What one frame's events are read against.
+/// What an event is read against.
 pub struct Surroundings<'a> {
+    pub ctx: &'a Context,
     pub editor: &'a Editor,
     pub viewport: Rect,
-    pub pixels_per_point: f32,
-    pub space_held: bool,
-    /// Whether a position is over the viewport itself, with nothing in between.
-    pub is_over: &'a dyn Fn(Pos2) -> bool,
+    /// While a dialog or a menu is open, a drag may end but none begins.
+    pub blocked: bool,
 }
 
 impl Surroundings<'_> {
     fn pixel(&self, position: Pos2) -> DVec2 {
-        to_glam((position - self.viewport.min) * self.pixels_per_point)
+        to_glam((position - self.viewport.min) * self.ctx.pixels_per_point())
+    }
+
+    /// Whether a position is over the picture itself, with no control in between.
+    fn is_over(&self, position: Pos2) -> bool {
+        let uncovered =
+            || self.ctx.layer_id_at(position).is_none_or(|layer| layer.order == Order::Background);
+        !self.blocked && self.editor.document().is_ok() && self.viewport.contains(position) && uncovered()
+    }
+
+    fn space_held(&self) -> bool {
+        self.ctx.input(|input| input.key_down(Key::Space)) && !self.ctx.text_edit_focused()
     }
 }
 
@@ -61,46 +73,34 @@ pub fn orbit(points: Vec2, around: Option<DVec3>) -> Navigation {
 }
 
 impl Pointer {
-    /// For a pointer that came while there was no viewport to tell.
-    pub fn assume_at(&mut self, position: Option<Pos2>) {
-        self.position = self.position.or(position);
-    }
-
-    pub fn read(&mut self, event: &Event, around: &Surroundings, commands: &mut Vec<Command>) {
-        let hover = self.position.filter(|&position| self.drag.is_none() && (around.is_over)(position));
+    pub fn read(&mut self, event: &Event, around: &Surroundings) -> Option<Command> {
+        let hover = || self.position.filter(|&position| self.drag.is_none() && around.is_over(position));
         match *event {
             Event::PointerButton { pos, button, pressed: true, modifiers }
-                if self.drag.is_none() && (around.is_over)(pos) =>
+                if self.drag.is_none() && around.is_over(pos) =>
             {
                 self.position = Some(pos);
-                self.press(button, modifiers, around.pixel(pos), around, commands);
+                self.press(button, modifiers, around.pixel(pos), around)
             }
-            Event::PointerMoved(position) => self.move_to(position, around, commands),
-            Event::PointerButton { button, pressed: false, .. }
-                if self.drag.is_some_and(|drag| drag.0 == button) =>
-            {
-                self.release(commands);
-            }
+            Event::PointerMoved(position) => self.move_to(position, around),
+            Event::PointerButton { button, pressed: false, .. } if self.drag?.0 == button => self.release(),
             // The release may go to another window.
-            Event::WindowFocused(false) => self.release(commands),
-            Event::PointerGone if self.drag.is_none() => self.position = None,
+            Event::WindowFocused(false) => self.release(),
+            Event::PointerGone if self.drag.is_none() => self.position.take().and(None),
             Event::Zoom(factor) => {
-                commands.extend(hover.map(|at| {
-                    Command::Navigate(Navigation::Zoom { factor: factor.into(), at: around.pixel(at) })
-                }));
+                Some(Navigation::Zoom { factor: factor.into(), at: around.pixel(hover()?) }.into())
             }
             Event::MouseWheel { unit, delta, modifiers, .. } => {
-                commands
-                    .extend(hover.map(|at| Command::Navigate(scroll(unit, delta, modifiers, at, around))));
+                Some(scroll(unit, delta, modifiers, hover()?, around).into())
             }
-            _ => {}
+            _ => None,
         }
     }
 
     /// The pixel at which the brush's outline belongs.
     pub fn brush_pixel(&self, around: &Surroundings) -> Option<DVec2> {
         let shown = |&position: &Pos2| {
-            self.drag.map_or_else(|| (around.is_over)(position), |drag| drag.1 == Drag::Tool)
+            self.drag.map_or_else(|| around.is_over(position), |drag| drag.1 == Drag::Tool)
         };
         self.position.filter(shown).map(|position| around.pixel(position))
     }
@@ -110,7 +110,7 @@ impl Pointer {
             Some((_, Drag::Orbit(_) | Drag::Pan)) => Some(CursorIcon::Grabbing),
             _ => self
                 .brush_pixel(around)
-                .map(|_| if around.space_held { CursorIcon::Grab } else { CursorIcon::Crosshair }),
+                .map(|_| if around.space_held() { CursorIcon::Grab } else { CursorIcon::Crosshair }),
         }
     }
 
@@ -120,42 +120,33 @@ impl Pointer {
         modifiers: Modifiers,
         pixel: DVec2,
         around: &Surroundings,
-        commands: &mut Vec<Command>,
-    ) {
+    ) -> Option<Command> {
         let navigating = button != PointerButton::Primary || modifiers.alt;
-        let drag = if around.space_held || navigating && modifiers.shift {
-            Drag::Pan
+        let (drag, command) = if around.space_held() || navigating && modifiers.shift {
+            (Drag::Pan, None)
         } else if navigating {
-            Drag::Orbit(around.editor.hit_at(pixel).map(|hit| hit.position))
+            (Drag::Orbit(around.editor.hit_at(pixel).map(|hit| hit.position)), None)
         } else if modifiers.command || around.editor.tool() == Tool::Picker {
-            commands.push(Command::Pick { pixel });
-            Drag::Pick
+            (Drag::Pick, Some(Command::Pick { pixel }))
         } else {
-            commands.push(Command::Press { pixel });
-            Drag::Tool
+            (Drag::Tool, Some(Command::Press { pixel }))
         };
         self.drag = Some((button, drag));
+        command
     }
 
-    fn move_to(&mut self, position: Pos2, around: &Surroundings, commands: &mut Vec<Command>) {
+    fn move_to(&mut self, position: Pos2, around: &Surroundings) -> Option<Command> {
         let (last, pixel) = (self.position.replace(position).unwrap_or(position), around.pixel(position));
-        match (self.drag.map(|drag| drag.1), commands.last_mut()) {
-            (None, _) => {}
-            // A frame's moves are painted together.
-            (Some(Drag::Tool), Some(Command::Move { pixels })) => pixels.push(pixel),
-            (Some(Drag::Tool), _) => commands.push(Command::Move { pixels: vec![pixel] }),
-            (Some(Drag::Pick), _) => commands.push(Command::Pick { pixel }),
-            (Some(Drag::Orbit(pivot)), _) => commands.push(Command::Navigate(orbit(position - last, pivot))),
-            (Some(Drag::Pan), _) => {
-                commands.push(Command::Navigate(Navigation::Pan { from: around.pixel(last), to: pixel }))
-            }
-        }
+        Some(match self.drag?.1 {
+            Drag::Tool => Command::Move { pixels: vec![pixel] },
+            Drag::Pick => Command::Pick { pixel },
+            Drag::Orbit(pivot) => orbit(position - last, pivot).into(),
+            Drag::Pan => Navigation::Pan { from: around.pixel(last), to: pixel }.into(),
+        })
     }
 
-    fn release(&mut self, commands: &mut Vec<Command>) {
-        if let Some((_, Drag::Tool)) = self.drag.take() {
-            commands.push(Command::Release);
-        }
+    fn release(&mut self) -> Option<Command> {
+        (self.drag.take()?.1 == Drag::Tool).then_some(Command::Release)
     }
 }
 

@@ -1,6 +1,6 @@
 //! Each thing that has a key. Menus, tooltips and the help all take its name and key from here.
 
-use egui::{Context, Key, KeyboardShortcut, Modifiers};
+use egui::{Context, Event, Key, KeyboardShortcut, Modifiers};
 
 use super::{Action, Departure, brush_panel};
 use crate::{
@@ -22,7 +22,12 @@ pub struct Shortcut {
 
 impl Shortcut {
     pub fn tooltip(&self, ctx: &Context) -> String {
-        format!("{}  ({})", self.label, ctx.format_shortcut(&self.keys))
+        format!("{}  ({})", self.label, self.key_text(ctx))
+    }
+
+    pub fn key_text(&self, ctx: &Context) -> String {
+        let key = self.keys.logical_key;
+        ctx.format_shortcut(&self.keys).replace(key.name(), key.symbol_or_name())
     }
 }
 
@@ -116,20 +121,13 @@ pub const ALL: &[&Shortcut] = &[
     &OPEN, &OPEN_PATH, &SAVE, &SAVE_AS, &CLOSE, &QUIT, &HELP,
 ];
 
-pub fn read(ctx: &Context, editor: &Editor, actions: &mut Vec<Action>) {
-    let typing = ctx.text_edit_focused();
-    ctx.input(|input| {
-        for event in &input.events {
-            let egui::Event::Key { key, pressed: true, modifiers, .. } = *event else { continue };
-            // Some keyboards need Shift or Alt for a bracket or a digit, so a spare one is allowed,
-            // and the shortcut that asks for the most wins.
-            let matching = ALL
-                .iter()
-                .filter(|s| s.keys.logical_key == key && modifiers.matches_logically(s.keys.modifiers));
-            let shortcut = matching.max_by_key(|shortcut| shortcut.keys.modifiers.shift);
-            let action = shortcut.and_then(|shortcut| (shortcut.action)(editor));
-            // A text field keeps its own keys, Undo among them.
-            actions.extend(action.filter(|action| !(typing && matches!(action, Action::Edit(_)))));
-        }
-    });
+pub fn read(ctx: &Context, event: &Event, editor: &Editor) -> Option<Action> {
+    let Event::Key { key, pressed: true, modifiers, .. } = *event else { return None };
+    // Some keyboards need Shift or Alt for a bracket or a digit, so a spare one is allowed, and
+    // the shortcut that asks for the most wins.
+    let matching =
+        ALL.iter().filter(|s| s.keys.logical_key == key && modifiers.matches_logically(s.keys.modifiers));
+    let action = (matching.max_by_key(|shortcut| shortcut.keys.modifiers.shift)?.action)(editor)?;
+    // A text field keeps its own keys, Undo among them.
+    (!(ctx.text_edit_focused() && matches!(action, Action::Edit(_)))).then_some(action)
 }

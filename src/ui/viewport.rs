@@ -2,8 +2,8 @@
 
 use std::time::{Duration, Instant};
 
-use egui::{Color32, Key, Rect, Sense, TextureId, Ui, emath::GuiRounding, pos2};
-use glam::{DVec2, UVec2};
+use egui::{Color32, Context, Event, Rect, Sense, TextureId, Ui, emath::GuiRounding, pos2};
+use glam::UVec2;
 
 use super::{
     Action,
@@ -18,20 +18,13 @@ pub struct Viewport {
     render_state: egui_wgpu::RenderState,
     rect: Rect,
     pointer: Pointer,
-    brush_pixel: Option<DVec2>,
     /// egui's name for the editor's picture, and the picture that it stands for.
     texture: Option<(TextureId, wgpu::TextureView)>,
 }
 
 impl Viewport {
     pub fn new(render_state: egui_wgpu::RenderState) -> Self {
-        Self {
-            render_state,
-            rect: Rect::NOTHING,
-            pointer: Pointer::default(),
-            brush_pixel: None,
-            texture: None,
-        }
+        Self { render_state, rect: Rect::NOTHING, pointer: Pointer::default(), texture: None }
     }
 
     pub fn rect(&self) -> Rect {
@@ -49,31 +42,8 @@ impl Viewport {
         (size != editor.view().size).then(|| Command::resize(size).into()).into_iter().collect()
     }
 
-    /// While `blocked`, a drag may end but none begins.
-    pub fn read_input(&mut self, ui: &Ui, editor: &Editor, blocked: bool) -> Vec<Action> {
-        let is_over = |position| {
-            !blocked
-                && self.rect.contains(position)
-                && ui.ctx().layer_id_at(position).is_none_or(|layer| layer == ui.layer_id())
-        };
-        let (events, space_down) = ui.input(|input| (input.events.clone(), input.key_down(Key::Space)));
-        let around = Surroundings {
-            editor,
-            viewport: self.rect,
-            pixels_per_point: ui.pixels_per_point(),
-            space_held: space_down && !ui.ctx().text_edit_focused(),
-            is_over: &is_over,
-        };
-        let mut commands = Vec::new();
-        for event in &events {
-            self.pointer.read(event, &around, &mut commands);
-        }
-        self.pointer.assume_at(ui.input(|input| input.pointer.hover_pos()));
-        self.brush_pixel = self.pointer.brush_pixel(&around);
-        if let Some(icon) = self.pointer.icon(&around) {
-            ui.ctx().set_cursor_icon(icon);
-        }
-        commands.into_iter().map(Action::Edit).collect()
+    pub fn read(&mut self, ctx: &Context, event: &Event, editor: &Editor, blocked: bool) -> Option<Command> {
+        self.pointer.read(event, &Surroundings { ctx, editor, viewport: self.rect, blocked })
     }
 
     /// If anything was drawn and `timed` is set, waits for the GPU and returns how long it all took.
@@ -81,11 +51,18 @@ impl Viewport {
         &mut self,
         ui: &Ui,
         editor: &mut Editor,
+        blocked: bool,
         timed: bool,
     ) -> Result<Option<Duration>, CommandError> {
-        let start = Instant::now();
-        let drew = editor.draw(self.brush_pixel, ui.pixels_per_point())?;
-        let time = (drew && timed).then(|| editor.wait().map(|()| start.elapsed())).transpose()?;
+        let around = Surroundings { ctx: ui.ctx(), editor, viewport: self.rect, blocked };
+        if let Some(icon) = self.pointer.icon(&around) {
+            ui.ctx().set_cursor_icon(icon);
+        }
+        let brush_pixel = self.pointer.brush_pixel(&around);
+        // Waiting first keeps the last frame's interface out of the figure.
+        let start = timed.then(|| editor.wait().map(|()| Instant::now())).transpose()?;
+        let drew = editor.draw(brush_pixel, ui.pixels_per_point())?;
+        let time = start.filter(|_| drew).map(|start| editor.wait().map(|()| start.elapsed())).transpose()?;
         if let Some(picture) = editor.display().and_then(|display| display.picture()) {
             let whole = Rect::from_min_max(pos2(0.0, 0.0), pos2(1.0, 1.0));
             ui.painter().image(self.register(picture), self.rect, whole, Color32::WHITE);

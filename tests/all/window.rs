@@ -219,8 +219,19 @@ fn navigating_and_closing_a_menu_do_not_paint() {
 fn keys_and_panels_set_the_brush_and_the_tools() {
     let (mut window, _studio) = Window::with_ball();
     let before = *window.editor().brush();
-    window.key(Modifiers::NONE, Key::CloseBracket);
-    assert!(window.editor().brush().radius > before.radius);
+    let press = |key| Event::Key {
+        key,
+        physical_key: None,
+        pressed: true,
+        repeat: false,
+        modifiers: Modifiers::NONE,
+    };
+    window.0.input_mut().events.extend([Key::CloseBracket, Key::CloseBracket, Key::OpenBracket].map(press));
+    window.settle();
+    assert!(
+        (window.editor().brush().radius / before.radius - 1.2).abs() < 1e-9,
+        "each key of a frame counts"
+    );
     window.click("Airbrush");
     window.click("Through");
     assert_eq!(

@@ -1,0 +1,168 @@
+//! Times what a user waits for: `cargo bench -- [MODEL.obj]`. With no model it uses a generated one.
+//! Each figure is the least of several runs, through the editor's own commands.
+
+use std::{error::Error, path::PathBuf, time::Instant};
+
+use glam::{DVec2, DVec3, UVec2};
+use octopaint::{
+    editor::{Command, Editor, Navigation, parse_script},
+    formats,
+    gpu::{Branching, Gpu},
+    mesh::Soup,
+    paint::{Brush, Reach},
+    view::Side,
+};
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+type Result<T = ()> = std::result::Result<T, Box<dyn Error>>;
+
+const RUNS: usize = 5;
+const SIZE: UVec2 = UVec2::new(1280, 720);
+
+struct Bench {
+    editor: Editor,
+    model: PathBuf,
+}
+
+impl Bench {
+    fn apply(&mut self, command: impl Into<Command>) -> Result {
+        self.editor.apply(command.into())?;
+        Ok(self.editor.wait()?)
+    }
+
+    fn script(&mut self, commands: &str) -> Result {
+        parse_script(&format!("[{commands}]"))?.into_iter().try_for_each(|line| self.apply(line.command))
+    }
+
+    fn draw(&mut self, pointer: Option<DVec2>) -> Result {
+        self.editor.draw(pointer, 1.0)?;
+        Ok(self.editor.wait()?)
+    }
+
+    fn time(
+        &mut self,
+        name: &str,
+        prepare: impl Fn(&mut Self) -> Result,
+        work: impl Fn(&mut Self) -> Result,
+    ) -> Result {
+        let mut least = f64::MAX;
+        for _ in 0..RUNS {
+            prepare(self)?;
+            let start = Instant::now();
+            work(self)?;
+            least = least.min(start.elapsed().as_secs_f64());
+        }
+        println!("{name:<56}{:>9.1} ms", least * 1e3);
+        Ok(())
+    }
+
+    fn open(&mut self) -> Result {
+        self.apply(Command::open(&self.model))
+    }
+
+    /// A soft brush whose radius is a share of the model.
+    fn brush(&mut self, share: f64, reach: Reach) -> Result {
+        let radius = share * self.editor.document()?.bounds().longest_side();
+        self.apply(Command::brush(Brush { radius, hardness: 0.0, reach, ..Brush::default() }))
+    }
+
+    /// Soft dabs of many colours from every side, so that no brick is left uniform.
+    fn paint_all_over(&mut self) -> Result {
+        self.open()?;
+        self.brush(0.8, Reach::Visible)?;
+        let sides = [Side::Front, Side::Back, Side::Left, Side::Right, Side::Top, Side::Bottom];
+        for (side, color) in
+            sides.into_iter().zip(["c0392b", "27ae60", "2980b9", "f1c40f", "8e44ad", "101010"])
+        {
+            self.apply(Navigation::Look(side))?;
+            self.script(&format!(
+                "Brush(color: {color:?}, reach: Facing), Drag(pixels: [(600, 400), (680, 400)])"
+            ))?;
+            self.script(
+                "Brush(reach: Through, opacity: 0.5), Drag(pixels: [(640, 400)]), Brush(opacity: 1)",
+            )?;
+        }
+        self.apply(Navigation::Look(Side::Front))
+    }
+}
+
+fn circle(step: u32) -> DVec2 {
+    SIZE.as_dvec2() / 2.0 + DVec2::from_angle(f64::from(step) * 0.06) * 100.0
+}
+
+fn strokes(bench: &mut Bench, with: &str) -> Result {
+    bench.time(&format!("open, {with}"), |_| Ok(()), Bench::open)?;
+    for percent in [1, 5, 15] {
+        let prepare = |bench: &mut Bench| {
+            bench.open().and_then(|()| bench.brush(f64::from(percent) / 100.0, Reach::Visible))
+        };
+        let drag = |bench: &mut Bench| bench.apply(Command::Drag { pixels: (0..100).map(circle).collect() });
+        bench.time(&format!("a circle in 100 frames, radius {percent}%, {with}"), prepare, drag)?;
+    }
+    Ok(())
+}
+
+fn main() -> Result {
+    let folder = tempfile::tempdir()?;
+    let model = std::env::args_os().skip(1).map(PathBuf::from).find(|path| !path.starts_with("--bench"));
+    let model = model.map_or_else(
+        || {
+            let path = folder.path().join("ball.obj");
+            formats::write_obj(&path, &Soup::default().with_ball("ball", DVec3::ZERO, 1.0, 128)).map(|_| path)
+        },
+        Ok,
+    )?;
+    let mut bench = Bench { editor: Editor::new(None), model };
+    strokes(&mut bench, "no GPU")?;
+
+    bench.paint_all_over()?;
+    let (stats, path) = (bench.editor.stats()?, folder.path().join("painted.ron"));
+    println!(
+        "painted all over: {} bricks, {} texels, {:.0} MB",
+        stats.bricks,
+        stats.texels,
+        stats.paint_bytes as f64 / 1e6
+    );
+    bench.time(
+        "undo a dab over the whole model",
+        |bench| bench.apply(Command::Redo),
+        |bench| bench.apply(Command::Undo),
+    )?;
+    bench.time("save it", |_| Ok(()), |bench| bench.apply(Command::Save { path: path.clone() }))?;
+    bench.time("reopen it", |_| Ok(()), |bench| bench.apply(Command::open(&path)))?;
+    println!("its file: {:.0} MB", std::fs::metadata(&path)?.len() as f64 / 1e6);
+
+    let gpu = Gpu::open()?;
+    println!("GPU: {}", gpu.name);
+    bench.editor = Editor::new(Some(gpu));
+    strokes(&mut bench, "with upload")?;
+    bench.apply(Command::open(&path))?;
+    for branching in Branching::ALL {
+        bench.apply(Command::Display { shading: None, branching: Some(branching), gpu_budget: None })?;
+        let name = format!(
+            "a whole frame, N = {} ({:.0} MB on the GPU)",
+            branching.side(),
+            bench.editor.stats()?.gpu_bytes as f64 / 1e6
+        );
+        bench.time(
+            &name,
+            |bench| bench.script("Navigate(Orbit(degrees: (0.1, 0)))"),
+            |bench| bench.draw(None),
+        )?;
+    }
+    bench.apply(Command::Display {
+        shading: None,
+        branching: Some(Branching::default()),
+        gpu_budget: None,
+    })?;
+    bench.brush(0.01, Reach::Visible)?;
+    let press = |bench: &mut Bench| {
+        bench.apply(Command::Press { pixel: circle(0) }).and_then(|()| bench.draw(Some(circle(0))))
+    };
+    let step = |bench: &mut Bench| {
+        bench.apply(Command::Move { pixels: vec![circle(1)] }).and_then(|()| bench.draw(Some(circle(1))))
+    };
+    bench.time("a frame of a 1% stroke, from move to picture", press, step)
+}
