@@ -5,7 +5,7 @@ use glam::{Vec3, Vec3A};
 use crate::{lanes::*, tree::BrickKey};
 
 /// Even a hard edge fades over this many texels, or a slanted one would show steps.
-const EDGE_TEXELS: f32 = 1.5;
+const EDGE_TEXELS: f32 = 2.0;
 
 /// Texel centres lie up to 0.87 off the surface, so a smaller dab could miss them all.
 const LEAST_RADIUS_TEXELS: f32 = 1.25;
@@ -57,6 +57,6 @@ impl Falloff {
     #[inline(always)]
     pub fn strength<S: Simd>(&self, from_center: Vec3x16<S>) -> (f32x16<S>, f32x16<S>) {
         let inside = -from_center.dot(from_center).sqrt() + self.outer;
-        (ease(inside * self.steepness), saturate(inside * EDGE_TEXELS.recip()))
+        (ease(inside * self.steepness), ease(inside * EDGE_TEXELS.recip()))
     }
 }

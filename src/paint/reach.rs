@@ -36,7 +36,7 @@ pub enum Reacher {
     Everything,
     /// With no eye, each dab paints what is turned the same way as the surface under it.
     LikeTheDab,
-    Eye(Eye),
+    Eye(Box<Eye>),
 }
 
 pub struct Eye {
@@ -61,7 +61,7 @@ impl Reacher {
                 let sight = Sight::new(camera, mesh, texels_per_cube);
                 let side = if sight.sees_front(first.center, first.normal) { 1.0 } else { -1.0 };
                 let depths = (reach == Reach::Visible).then(|| DepthMap::new(sight, Arc::clone(mesh)));
-                Self::Eye(Eye { sight, side, depths })
+                Self::Eye(Box::new(Eye { sight, side, depths }))
             }
         }
     }

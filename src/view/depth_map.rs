@@ -81,6 +81,9 @@ impl Sight {
 /// For each pixel, the depth of the nearest face, negated if that is seen from behind.
 struct Tile([[f32; LANES]; TILE * TILE / LANES]);
 
+/// The first thread to ask draws it, and the others wait.
+type SharedTile = Arc<OnceLock<Box<Tile>>>;
+
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct TileKey {
     focal_length: u32,
@@ -98,7 +101,7 @@ pub struct Seen<S: Simd> {
 pub struct DepthMap {
     sight: Sight,
     mesh: Arc<Mesh>,
-    tiles: RwLock<FxHashMap<TileKey, Arc<OnceLock<Box<Tile>>>>>,
+    tiles: RwLock<FxHashMap<TileKey, SharedTile>>,
 }
 
 /// Reads a depth map near one place, and keeps the last tiles at hand.
@@ -106,7 +109,7 @@ pub struct Probe<'a> {
     map: &'a DepthMap,
     focal_length: u32,
     /// By the parity of a tile's place, so that the four round a corner never displace each other.
-    recent: [Option<(IVec2, Arc<OnceLock<Box<Tile>>>)>; 4],
+    recent: [Option<(IVec2, SharedTile)>; 4],
 }
 
 /// The depth of a pixel with nothing in it.
@@ -126,7 +129,7 @@ impl DepthMap {
         Probe { map: self, focal_length, recent: Default::default() }
     }
 
-    fn tile(&self, key: TileKey) -> Arc<OnceLock<Box<Tile>>> {
+    fn tile(&self, key: TileKey) -> SharedTile {
         let known = self.tiles.read().expect("no holder panics").get(&key).cloned();
         let tile = known.unwrap_or_else(|| {
             Arc::clone(self.tiles.write().expect("no holder panics").entry(key).or_default())
