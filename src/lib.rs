@@ -5,6 +5,7 @@
 pub mod color;
 mod lanes;
 pub mod progress;
+mod workers;
 
 pub mod mesh;
 

@@ -121,11 +121,12 @@ impl Canvas {
     }
 
     /// [`Tree::select`] on the painted level.
-    pub fn bricks_within(&mut self, reaches: impl Fn(BrickKey) -> bool) -> Vec<BrickId> {
-        self.tree.select(self.composite.finest(), reaches)
+    pub fn bricks_within(&mut self, with_normals: bool, reaches: impl Fn(BrickKey) -> bool) -> Vec<BrickId> {
+        self.tree.select(self.composite.finest(), with_normals, reaches)
     }
 
-    /// Shows paint that is not in a layer yet. [`Self::keep_preview`] or [`Self::flatten`] must
+    /// Shows paint that is not in a layer yet, on bricks in the order of [`Self::bricks_within`].
+    /// [`Self::keep_preview`] or [`Self::flatten`] must
     /// follow for each brick that `shade` changes.
     pub fn preview<State: Send>(
         &mut self,
@@ -200,7 +201,7 @@ impl Canvas {
     pub fn flatten(&mut self, keys: impl IntoIterator<Item = BrickKey>) {
         let mut bricks: Vec<_> =
             keys.into_iter().filter_map(|key| Some((self.tree.find(key)?, ()))).collect();
-        bricks.sort_unstable();
+        bricks.sort_by_cached_key(|&(id, ())| self.tree[id].key.morton());
         bricks.dedup();
         self.preview(&mut bricks, |(), brick, stack, blender, flat| {
             if !stack.visible().any(|(_, layer)| layer.color.bricks.contains_key(&brick.key)) {

@@ -1,8 +1,8 @@
 //! The flattened layers on every level: what is sampled, and what goes to the GPU.
 //!
 //! A brick is present if it is *painted* (a layer has it, or it has a painted child), or if it is
-//! on the *rim*: touched by a painted neighbour's texels. Rim bricks hold the background, and are
-//! there so that filtering blends the edge of the paint with its true surroundings. Both follow
+//! on the *rim*: touched by a neighbour's texel that differs from the background. Rim bricks hold
+//! the background, and are there so that filtering blends the edge of the paint with its true surroundings. Both follow
 //! from the layers alone, so undoing and reopening give the same composite, brick for brick.
 
 use std::mem;
@@ -14,11 +14,11 @@ use super::{Blender, average::Averager};
 use crate::{
     color::Texel,
     lanes::vectorized,
-    tree::{Brick, BrickBuffer, BrickId, BrickKey, Level, Texels, Tree, filter},
+    tree::{Brick, BrickBuffer, BrickId, BrickKey, Level, Mask, Neighbours, Texels, Tree, filter},
 };
 
 /// Shading or averaging fewer bricks than twice this is quicker than waking another thread.
-const BRICKS_PER_TASK: usize = 8;
+const BRICKS_PER_TASK: usize = 40;
 
 /// What shading made of a brick.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -38,14 +38,55 @@ pub enum Changes {
 }
 
 #[derive(Clone)]
-struct Slot {
+struct Content {
     texels: Texels,
     /// One bit for each painted child; on the finest level, any bit.
     painted: u8,
-    /// How many painted neighbours touch it.
+    /// The neighbours that its paint touches.
+    touches: Neighbours,
+    /// Whether none of its texels has the background's colour.
+    covered: bool,
+}
+
+impl Content {
+    fn bare(background: Texel) -> Self {
+        Self {
+            texels: Texels::Constant(background),
+            painted: 0,
+            touches: Neighbours::default(),
+            covered: false,
+        }
+    }
+
+    /// Brings the rest up to date with new `texels` and `painted`.
+    #[inline(always)]
+    fn review(&mut self, mask: &Mask, background: Texel) {
+        if self.painted == 0 {
+            *self = Self::bare(background);
+            return;
+        }
+        let values = self.texels.stored();
+        let covered = values.iter().fold(true, |all, &texel| all & (texel != background));
+        // Most bricks under a brush are covered already, and stay so.
+        if !(mem::replace(&mut self.covered, covered) && covered) {
+            self.touches = mask.touched(|rank| values[rank.min(values.len() - 1)] != background);
+        }
+    }
+}
+
+#[derive(Clone)]
+struct Slot {
+    content: Content,
+    /// How many neighbours' paint touches it.
     rims: u8,
     /// Whether it stands in the list of changes.
     listed: bool,
+}
+
+/// A slot's content while a thread rewrites it.
+struct Draft {
+    id: BrickId,
+    content: Content,
 }
 
 pub struct Composite {
@@ -74,7 +115,7 @@ impl Composite {
     /// A brick's colours, if it is present.
     pub fn get(&self, id: BrickId) -> Option<&Texels> {
         let slot = self.slots.get(id.index())?;
-        (slot.painted != 0 || slot.rims != 0).then_some(&slot.texels)
+        (slot.content.painted != 0 || slot.rims != 0).then_some(&slot.content.texels)
     }
 
     /// The filtered colour at a surface point, in linear light. A fractional level is a blend of
@@ -99,11 +140,13 @@ impl Composite {
     }
 
     pub fn bytes(&self) -> usize {
-        size_of_val(&*self.slots) + self.slots.iter().map(|slot| slot.texels.heap_bytes()).sum::<usize>()
+        size_of_val(&*self.slots)
+            + self.slots.iter().map(|slot| slot.content.texels.heap_bytes()).sum::<usize>()
     }
 
     /// Lets `shade` rewrite bricks of the finest level, in parallel, and brings the coarser levels
-    /// and the rim up to date. Each brick comes with state of the caller's own.
+    /// and the rim up to date. Each brick comes with state of the caller's own. They come in Morton
+    /// order, so siblings are together on every level, and a thread averages what it has just shaded.
     pub fn repaint<State: Send>(
         &mut self,
         tree: &mut Tree,
@@ -111,103 +154,103 @@ impl Composite {
         shade: impl Fn(&mut State, &Brick, &mut Blender, &mut Texels) -> Shaded + Sync,
     ) {
         self.make_room(tree);
-        let mut results: Vec<(Texels, Shaded)> = bricks
-            .iter()
-            .map(|(id, _)| (mem::take(&mut self.slots[id.index()].texels), Shaded::Unchanged))
-            .collect();
-        bricks
-            .par_iter_mut()
-            .zip(&mut results)
-            .with_min_len(BRICKS_PER_TASK)
-            .for_each_init(Blender::default, |blender, ((id, state), (texels, shaded))| {
-                *shaded = shade(state, &tree[*id], blender, texels)
-            });
+        let mut drafts: Vec<(Draft, bool)> =
+            bricks.iter().map(|&(id, _)| (self.check_out(id), false)).collect();
+        bricks.par_iter_mut().zip(&mut drafts).with_min_len(BRICKS_PER_TASK).for_each_init(
+            Blender::default,
+            |blender, ((id, state), (Draft { content, .. }, changed))| {
+                let shaded = shade(state, &tree[*id], blender, &mut content.texels);
+                *changed = shaded != Shaded::Unchanged;
+                if *changed {
+                    content.painted = u8::from(shaded == Shaded::Painted);
+                    vectorized!(_ => content.review(&tree[*id].mask, self.background));
+                }
+            },
+        );
 
-        let mut changed = Vec::with_capacity(bricks.len());
-        for (&(id, _), (texels, shaded)) in bricks.iter().zip(results) {
-            self.slots[id.index()].texels = texels;
-            if shaded != Shaded::Unchanged {
-                changed.push((id, u8::from(shaded == Shaded::Painted)));
+        let mut changed = Vec::with_capacity(drafts.len());
+        for (draft, is_changed) in drafts {
+            match is_changed {
+                true => changed.push(draft),
+                false => self.slots[draft.id.index()].content = draft.content,
             }
         }
         while !changed.is_empty() {
-            self.settle(tree, &changed);
-            changed = self.average_into_parents(tree, &changed);
+            let ids = self.check_in(tree, changed);
+            changed = self.average_into_parents(tree, &ids);
         }
     }
 
-    /// Records the new `painted` bits of changed bricks, and moves the rim to suit.
-    fn settle(&mut self, tree: &mut Tree, changed: &[(BrickId, u8)]) {
-        let mut rim: Vec<(BrickKey, i8)> = Vec::new();
-        for &(id, painted) in changed {
-            let slot = &mut self.slots[id.index()];
-            let step = i8::from(painted != 0) - i8::from(mem::replace(&mut slot.painted, painted) != 0);
-            if painted == 0 {
-                slot.texels = Texels::Constant(self.background);
-            }
-            if step != 0 {
-                let Brick { key, mask, .. } = &tree[id];
-                rim.extend(mask.borders().filter_map(|border| Some((key.neighbour(border)?, step))));
+    fn check_out(&mut self, id: BrickId) -> Draft {
+        let content = &mut self.slots[id.index()].content;
+        Draft { id, content: Content { texels: mem::take(&mut content.texels), ..*content } }
+    }
+
+    /// Puts changed bricks back, and moves the rim to suit.
+    fn check_in(&mut self, tree: &mut Tree, drafts: Vec<Draft>) -> Vec<BrickId> {
+        let (mut rim, mut ids): (Vec<(BrickKey, i8)>, _) = (Vec::new(), Vec::with_capacity(drafts.len()));
+        for Draft { id, content } in drafts {
+            let now = content.touches;
+            let before = mem::replace(&mut self.slots[id.index()].content, content).touches;
+            if now != before {
+                let steps = now
+                    .without(before)
+                    .map(|step| (step, 1))
+                    .chain(before.without(now).map(|step| (step, -1)));
+                rim.extend(steps.filter_map(|(step, count)| Some((tree[id].key.neighbour(step)?, count))));
             }
             self.list(id);
+            ids.push(id);
         }
         tree.grow(rim.iter().map(|&(key, _)| key));
         self.make_room(tree);
-        for (id, step) in rim.into_iter().filter_map(|(key, step)| Some((tree.find(key)?, step))) {
+        for (id, count) in rim.into_iter().filter_map(|(key, count)| Some((tree.find(key)?, count))) {
             let was_present = self.get(id).is_some();
             let rims = &mut self.slots[id.index()].rims;
-            *rims = rims.wrapping_add_signed(step);
+            *rims = rims.wrapping_add_signed(count);
             if self.get(id).is_some() != was_present {
                 self.list(id);
             }
         }
+        ids
     }
 
-    /// Returns the parents, each with the `painted` bits that it should now have.
-    fn average_into_parents(&mut self, tree: &mut Tree, changed: &[(BrickId, u8)]) -> Vec<(BrickId, u8)> {
-        let mut children: Vec<(BrickKey, BrickId)> =
-            changed.iter().filter_map(|&(id, _)| Some((tree[id].key.parent()?, id))).collect();
-        children.sort_by_key(|&(parent, _)| parent);
+    fn average_into_parents(&mut self, tree: &mut Tree, changed: &[BrickId]) -> Vec<Draft> {
+        let children: Vec<(BrickKey, BrickId)> =
+            changed.iter().filter_map(|&id| Some((tree[id].key.parent()?, id))).collect();
         let families = || children.chunk_by(|a, b| a.0 == b.0);
         tree.grow(families().map(|family| family[0].0));
         self.make_room(tree);
-        let mut parents: Vec<_> = families()
-            .filter_map(|family| {
-                let id = tree.find(family[0].0)?;
-                let slot = &mut self.slots[id.index()];
-                Some((id, slot.painted, mem::take(&mut slot.texels), family))
-            })
-            .collect();
+        let (mut parents, families): (Vec<Draft>, Vec<_>) =
+            families().filter_map(|family| Some((self.check_out(tree.find(family[0].0)?), family))).unzip();
 
-        parents.par_iter_mut().with_min_len(BRICKS_PER_TASK).for_each_init(
+        parents.par_iter_mut().zip(families).with_min_len(BRICKS_PER_TASK).for_each_init(
             <(Averager, BrickBuffer)>::default,
-            |(averager, buffer), (id, painted, texels, family)| {
+            |(averager, buffer), (Draft { id, content }, family)| {
+                let parent = &tree[*id];
+                let values = buffer.first(parent.texels());
                 vectorized!(_ => {
-                    let parent = &tree[*id];
-                    let values = buffer.first(parent.texels());
-                    texels.copy_to(values);
-                    for &(_, child) in family.iter() {
-                        let (brick, slot) = (&tree[child], &self.slots[child.index()]);
+                    content.texels.copy_to(values);
+                    for &(_, child) in family {
+                        let (brick, own) = (&tree[child], &self.slots[child.index()].content);
                         let octant = brick.key.octant();
                         let (word, start) = (parent.mask.octant(octant), parent.mask.count_before_octant(octant));
-                        let means = &mut values[start..][..word.count_ones() as usize];
-                        averager.average(&brick.mask, &slot.texels, word, means);
-                        *painted = *painted & !(1 << octant) | u8::from(slot.painted != 0) << octant;
+                        averager.average(&brick.mask, &own.texels, word, &mut values[start..][..word.count_ones() as usize]);
+                        content.painted = content.painted & !(1 << octant) | u8::from(own.painted != 0) << octant;
                     }
-                    texels.assign(values);
+                    content.texels.assign(values);
+                    content.review(&parent.mask, self.background);
                 });
             },
         );
-        let put_back = |(id, painted, texels, _): (BrickId, u8, Texels, _)| {
-            self.slots[id.index()].texels = texels;
-            (id, painted)
-        };
-        parents.into_iter().map(put_back).collect()
+        parents
     }
 
     fn make_room(&mut self, tree: &Tree) {
-        let absent = Slot { texels: Texels::Constant(self.background), painted: 0, rims: 0, listed: false };
-        self.slots.resize(tree.brick_count(), absent);
+        self.slots.resize(
+            tree.brick_count(),
+            Slot { content: Content::bare(self.background), rims: 0, listed: false },
+        );
     }
 
     fn list(&mut self, id: BrickId) {

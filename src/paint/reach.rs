@@ -47,6 +47,10 @@ pub struct Eye {
 }
 
 impl Reacher {
+    pub fn needs_normals(&self) -> bool {
+        !matches!(self, Self::Everything)
+    }
+
     pub fn new(
         reach: Reach,
         camera: Option<&Camera>,

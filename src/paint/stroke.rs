@@ -11,14 +11,19 @@ use super::{
     wet_brick::{Applicator, WetBrick},
 };
 use crate::{
+    color::Texel,
     lanes::vectorized,
     layers::{Canvas, Change},
     tree::BrickId,
     view::Camera,
+    workers,
 };
 
 /// Each brick tests each dab of a batch, so a long path is painted in pieces.
 const DABS_PER_BATCH: usize = 32;
+
+/// A batch over so many bricks has work for other threads, and so will the next.
+const BUSY_BRICKS: usize = 128;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mode {
@@ -41,6 +46,7 @@ impl Stroke {
             layer: canvas.active(),
             mode,
             color: brush.color.to_linear(),
+            texel: Texel::opaque(brush.color),
             opacity: brush.opacity,
             flow: brush.flow,
             falloff: Falloff::new((brush.radius / mesh.fit().size) as f32, brush.hardness, texels_per_cube),
@@ -52,7 +58,12 @@ impl Stroke {
     pub fn add(&mut self, canvas: &mut Canvas, dabs: &[Dab]) {
         let (applicator, mesh) = (&self.applicator, Arc::clone(canvas.tree().mesh()));
         for dabs in dabs.chunks(DABS_PER_BATCH) {
-            let ids = canvas.bricks_within(|key| dabs.iter().any(|dab| applicator.falloff.reaches(dab, key)));
+            let ids = canvas.bricks_within(applicator.reacher.needs_normals(), |key| {
+                dabs.iter().any(|dab| applicator.falloff.reaches(dab, key))
+            });
+            if ids.len() >= BUSY_BRICKS {
+                workers::keep_awake();
+            }
             let mut touched: Vec<_> =
                 ids.into_iter().map(|id| (id, mem::take(self.bricks.entry(id).or_default()))).collect();
             canvas.preview(&mut touched, |wet, brick, stack, blender, flat| {

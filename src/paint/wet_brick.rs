@@ -19,7 +19,9 @@ use crate::{
 pub struct Applicator {
     pub layer: usize,
     pub mode: Mode,
+    /// The brush's colour in linear light, and as it is stored.
     pub color: Vec3,
+    pub texel: Texel,
     pub opacity: f32,
     pub flow: f32,
     pub falloff: Falloff,
@@ -93,7 +95,7 @@ fn lay_out<S: Simd>(
 ) -> Box<[Run]> {
     let mut runs = vec![Run::default(); brick.texels().div_ceil(LANES)].into_boxed_slice();
     brick.mask.for_each(|rank, [x, y, z, _]| runs[rank / LANES].places[rank % LANES] = [x, y, z, u8::MAX]);
-    if !matches!(applicator.reacher, Reacher::Everything) {
+    if applicator.reacher.needs_normals() {
         for (run, normals) in runs.iter_mut().zip(brick.normals(mesh).chunks(LANES)) {
             run.normals.iter_mut().zip(normals).for_each(|(word, normal)| *word = normal.0.into());
         }
@@ -157,6 +159,10 @@ impl Run {
         let kept = before.alpha() * (-added + 1.0);
         match applicator.mode {
             Mode::Erase => before.with_alpha(kept),
+            // Over nothing, the colour is the brush's own.
+            Mode::Paint if before.0.simd_eq(0).all_true() => {
+                Texelx16::load(simd, &[applicator.texel; LANES]).with_alpha(added)
+            }
             Mode::Paint => {
                 // Premultiplied "over", divided through by the new alpha.
                 let alpha = kept + added;

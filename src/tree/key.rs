@@ -91,6 +91,12 @@ impl BrickKey {
         (self.level().0 > 0).then(|| Self(((self.0 & !PLACE) - (1 << 48)) | halved))
     }
 
+    /// Sorts the keys of one level as a walk down the tree meets them.
+    pub fn morton(self) -> u64 {
+        let ancestors = std::iter::successors(Some(self), |key| key.parent());
+        ancestors.enumerate().map(|(height, key)| (key.octant() as u64) << (3 * height)).sum()
+    }
+
     /// Which eighth of its parent this is: x in bit 0, y in bit 1, z in bit 2.
     #[inline]
     pub fn octant(self) -> usize {

@@ -28,20 +28,34 @@ static PLACES: [[u8; 4]; BRICK_TEXELS] = {
     places
 };
 
-/// The 26 steps to a neighbouring brick, each with the texels that touch that neighbour.
-static BORDERS: std::sync::LazyLock<Vec<(IVec3, Mask)>> = std::sync::LazyLock::new(|| {
-    let steps = (0..27).map(|i| IVec3::new(i % 3, i / 3 % 3, i / 9) - 1);
-    let border = |step: IVec3| {
-        let mut mask = Mask::default();
-        for (bit, place) in PLACES.iter().enumerate() {
-            let touches =
-                (0..3).all(|axis| step[axis] == 0 || place[axis] == if step[axis] < 0 { 0 } else { 7 });
-            mask.0[bit / 64] |= u64::from(touches) << (bit % 64);
-        }
-        (step, mask)
-    };
-    steps.filter(|&step| step != IVec3::ZERO).map(border).collect()
-});
+/// A set of a brick's neighbours: bit `9z + 3y + x` for the step `(x, y, z) - 1`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Neighbours(u32);
+
+impl Neighbours {
+    /// The steps to those that are not in `other`.
+    pub fn without(self, other: Self) -> impl Iterator<Item = IVec3> {
+        set_bits((self.0 & !other.0).into())
+            .map(|bit| bit as i32)
+            .map(|i| IVec3::new(i % 3, i / 3 % 3, i / 9) - 1)
+    }
+}
+
+/// The neighbours that each bit's texel touches.
+static TOUCHED: [u32; BRICK_TEXELS] = {
+    // Along one axis: always the brick's own place, and at either end the next one too.
+    const fn along(place: u8, stride: u32) -> u32 {
+        (place == 0) as u32 | 1 << stride | ((place == 7) as u32) << (2 * stride)
+    }
+    let mut touched = [0; BRICK_TEXELS];
+    let mut bit = 0;
+    while bit < BRICK_TEXELS {
+        let [x, y, z, _] = PLACES[bit];
+        touched[bit] = (along(x, 1) * along(y, 3) * along(z, 9)) & !(1 << 13);
+        bit += 1;
+    }
+    touched
+};
 
 impl Mask {
     /// From one word for each z, with bit `8y + x` for a texel.
@@ -98,10 +112,17 @@ impl Mask {
         }
     }
 
-    /// The steps to those neighbouring bricks that a set texel touches.
-    pub fn borders(&self) -> impl Iterator<Item = IVec3> {
-        let shared = |border: &Self| self.0.iter().zip(border.0).fold(0, |any, (a, b)| any | a & b);
-        BORDERS.iter().filter(move |(_, border)| shared(border) != 0).map(|&(step, _)| step)
+    /// The neighbouring bricks that are touched by a set texel whose rank `counts` accepts.
+    #[inline(always)]
+    pub fn touched(&self, counts: impl Fn(usize) -> bool) -> Neighbours {
+        let (mut all, mut rank) = (0, 0);
+        for (word, touched) in self.0.iter().zip(TOUCHED.as_chunks::<64>().0) {
+            for bit in set_bits(*word) {
+                all |= touched[bit] * u32::from(counts(rank));
+                rank += 1;
+            }
+        }
+        Neighbours(all)
     }
 }
 
@@ -133,7 +154,8 @@ mod tests {
 
     #[test]
     fn a_corner_texel_touches_seven_neighbours() {
-        assert_eq!(Mask([1, 0, 0, 0, 0, 0, 0, 0]).borders().count(), 7);
-        assert_eq!(Mask([1 << 7, 0, 0, 0, 0, 0, 0, 0]).borders().count(), 0);
+        let steps = |word| Mask([word, 0, 0, 0, 0, 0, 0, 0]).touched(|_| true).without(Neighbours::default());
+        assert!(steps(1).count() == 7 && steps(1).all(|step| step.max_element() <= 0));
+        assert_eq!(steps(1 << 7).count(), 0);
     }
 }

@@ -18,11 +18,14 @@ use rustc_hash::FxHashMap;
 pub use self::{
     filter::filter,
     key::{BRICK_SIDE, BRICK_TEXELS, BrickKey, Level},
-    mask::{Mask, set_bits},
+    mask::{Mask, Neighbours, set_bits},
     normal::{Normalx16, PackedNormal},
     texels::{BrickBuffer, Texels},
 };
 use crate::mesh::Mesh;
+
+/// Voxelising fewer families than twice this is quicker than waking another thread.
+const FAMILIES_PER_TASK: usize = 6;
 
 /// A brick's place in its tree's list. Derived data is kept in vectors under the same index.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -103,25 +106,29 @@ impl Tree {
             Some(parent) => self.find(parent).is_some_and(|id| self[id].mask.octant(key.octant()) != 0),
             None => true,
         });
-        self.voxelise(&missing);
+        self.voxelise(&missing, false);
     }
 
     /// The bricks of a level that have surface and that `reaches` accepts, as it does all of their
-    /// ancestors. Those that are missing are voxelised. Siblings come together.
-    pub fn select(&mut self, level: Level, reaches: impl Fn(BrickKey) -> bool) -> Vec<BrickId> {
+    /// ancestors, in Morton order. Those that are missing are voxelised; if their normals will be
+    /// needed, it is quicker to make them at the same time.
+    pub fn select(
+        &mut self,
+        level: Level,
+        with_normals: bool,
+        reaches: impl Fn(BrickKey) -> bool,
+    ) -> Vec<BrickId> {
         let (mut keys, mut found, mut missing) = (vec![BrickKey::ROOT], Vec::new(), Vec::new());
         for at in 0..=level.0 {
             found.clear();
             missing.clear();
             for &key in &keys {
-                match self.find(key) {
-                    Some(id) => found.push(id),
-                    None => missing.push(key),
-                }
+                found.push(self.find(key).unwrap_or_else(|| {
+                    missing.push(key);
+                    BrickId((self.bricks.len() + missing.len() - 1) as u32)
+                }));
             }
-            let first_new = self.bricks.len() as u32;
-            self.voxelise(&missing);
-            found.extend((first_new..self.bricks.len() as u32).map(BrickId));
+            self.voxelise(&missing, with_normals && at == level.0);
 
             keys.clear();
             for brick in found.iter().map(|&id| &self[id]).filter(|_| at < level.0) {
@@ -132,12 +139,15 @@ impl Tree {
         found
     }
 
-    /// Siblings should come together.
-    fn voxelise(&mut self, keys: &[BrickKey]) {
+    /// Adds missing bricks in the given order, in which siblings should be together.
+    fn voxelise(&mut self, keys: &[BrickKey], with_normals: bool) {
         let families: Vec<&[BrickKey]> = keys.chunk_by(|a, b| a.parent() == b.parent()).collect();
-        let masks: Vec<_> = families.par_iter().map(|family| voxelise::masks(&self.mesh, family)).collect();
-        for (&key, mask) in keys.iter().zip(masks.iter().flatten()) {
-            self.insert(key, *mask);
+        let families = families.par_iter().with_min_len(FAMILIES_PER_TASK);
+        let made: Vec<_> =
+            families.map(|family| voxelise::family(&self.mesh, family, with_normals)).collect();
+        for (&key, (mask, normals)) in keys.iter().zip(made.into_iter().flatten()) {
+            let id = self.insert(key, mask);
+            self.bricks[id.index()].normals = normals.map(OnceLock::from).unwrap_or_default();
         }
     }
 

@@ -5,7 +5,6 @@
 //! for the whole brick, into one word, and the rest is bit arithmetic.
 
 use glam::{DVec2, DVec3, IVec3, Vec3, Vec3A, Vec3Swizzles};
-use smallvec::SmallVec;
 
 use super::{BRICK_TEXELS, BrickKey, Mask, PackedNormal, set_bits};
 use crate::{
@@ -30,23 +29,41 @@ type Slabs = [u64; 8];
 /// Copies a row's byte into every row.
 const EVERY_ROW: u64 = 0x0101_0101_0101_0101;
 
-/// The masks of bricks that lie side by side.
-pub fn masks(mesh: &Mesh, family: &[BrickKey]) -> SmallVec<[Mask; 8]> {
-    let grids = || family.iter().map(|&key| Grid::new(key));
+type Normals = Box<[PackedNormal]>;
+
+/// The masks of bricks that lie side by side, and their normals if asked for.
+pub fn family(mesh: &Mesh, keys: &[BrickKey], with_normals: bool) -> Vec<(Mask, Option<Normals>)> {
+    let grids = || keys.iter().map(|&key| Grid::new(key));
     let (min, max) = grids().fold((Vec3A::MAX, Vec3A::MIN), |(min, max), g| (min.min(g.min), max.max(g.max)));
     let near = mesh.bvh().walk_near(min, max, (max - min).max_element());
-    grids().map(|grid| vectorized!(simd => mask_kernel(simd, mesh, near.clone(), &grid))).collect()
+    if with_normals {
+        let mut sums = NormalSums::default();
+        let both = |grid| {
+            vectorized!(simd => {
+                let mask = Mask::from_slabs(&sums.gather(simd, mesh, near.clone(), &grid));
+                (mask, Some(sums.pack(&mask)))
+            })
+        };
+        grids().map(both).collect()
+    } else {
+        grids().map(|grid| (vectorized!(simd => mask_alone(simd, mesh, near.clone(), &grid)), None)).collect()
+    }
 }
 
-pub fn normals(mesh: &Mesh, key: BrickKey, mask: &Mask) -> Box<[PackedNormal]> {
-    vectorized!(simd => normals_kernel(simd, mesh, &Grid::new(key), mask))
+/// For a mask that is known already.
+pub fn normals(mesh: &Mesh, key: BrickKey, mask: &Mask) -> Normals {
+    let mut sums = NormalSums::default();
+    vectorized!(simd => {
+        sums.gather(simd, mesh, mesh.bvh().walk(), &Grid::new(key));
+        sums.pack(mask)
+    })
 }
 
+/// On a coarse level a brick holds much of the mesh. Small boxes are settled without looking inside
+/// them, so that the cost follows the brick's texels and not its triangles.
 #[inline(always)]
-fn mask_kernel<S: Simd>(simd: S, mesh: &Mesh, mut walk: Walk, grid: &Grid) -> Mask {
+fn mask_alone<S: Simd>(simd: S, mesh: &Mesh, mut walk: Walk, grid: &Grid) -> Mask {
     let mut slabs = Slabs::default();
-    // On a coarse level a brick holds much of the mesh. Small boxes are settled without looking
-    // inside them, so that the cost follows the brick's texels and not its triangles.
     while let Some(triangle) = walk.next(|min, max| {
         if !grid.meets(min, max) {
             return false;
@@ -57,7 +74,7 @@ fn mask_kernel<S: Simd>(simd: S, mesh: &Mesh, mut walk: Walk, grid: &Grid) -> Ma
         let span = grid.span(min, max);
         let (rows, mut unset) = (span.rows(), 0);
         for slab in &mut slabs[span.slabs()] {
-            *slab |= if span.is_all_touched() { rows } else { 0 };
+            *slab |= if span.low == span.high { rows } else { 0 };
             unset |= rows & !*slab;
         }
         unset != 0
@@ -68,36 +85,57 @@ fn mask_kernel<S: Simd>(simd: S, mesh: &Mesh, mut walk: Walk, grid: &Grid) -> Ma
     Mask::from_slabs(&slabs)
 }
 
-#[inline(always)]
-fn normals_kernel<S: Simd>(simd: S, mesh: &Mesh, grid: &Grid, mask: &Mask) -> Box<[PackedNormal]> {
-    let mut sums = [Vec3A::ZERO; BRICK_TEXELS];
-    let (mut seen, mut two_sided) = (Slabs::default(), Slabs::default());
-    let mut walk = mesh.bvh().walk();
-    while let Some(triangle) = walk.next(|min, max| grid.meets(min, max)) {
-        let corners = mesh.corners(triangle);
-        let normal = area_normal(corners).normalize_or_zero().as_vec3a();
-        for (z, touched) in grid.touched(simd, corners).into_iter().enumerate() {
-            let sums = &mut sums[64 * z..][..64];
-            for bit in set_bits(touched & !seen[z]) {
-                sums[bit] = normal;
-            }
-            for bit in set_bits(touched & seen[z]) {
-                let opposed = sums[bit].dot(normal) < OPPOSED * sums[bit].length();
-                sums[bit] += if opposed { -normal } else { normal };
-                two_sided[z] |= u64::from(opposed) << bit;
-            }
-            seen[z] |= touched;
-        }
+/// For each texel, in the order of [`Slabs`], the sum of the normals of the faces that touch it.
+struct NormalSums {
+    sums: [Vec3A; BRICK_TEXELS],
+    two_sided: Slabs,
+}
+
+impl Default for NormalSums {
+    fn default() -> Self {
+        Self { sums: [Vec3A::ZERO; _], two_sided: Slabs::default() }
     }
-    let mut normals = vec![PackedNormal::default(); mask.count()].into_boxed_slice();
-    mask.for_each(
-        #[inline(always)]
-        |rank, [x, y, z, _]| {
-            let (z, bit) = (usize::from(z), usize::from(8 * y + x));
-            normals[rank] = PackedNormal::new(sums[64 * z + bit], two_sided[z] >> bit & 1 != 0);
-        },
-    );
-    normals
+}
+
+impl NormalSums {
+    /// Starts again for a brick, and returns the texels that any face touches.
+    #[inline(always)]
+    fn gather<S: Simd>(&mut self, simd: S, mesh: &Mesh, mut walk: Walk, grid: &Grid) -> Slabs {
+        let mut seen = Slabs::default();
+        self.two_sided = Slabs::default();
+        while let Some(triangle) = walk.next(|min, max| grid.meets(min, max)) {
+            let corners = mesh.corners(triangle);
+            let touched = grid.touched(simd, corners);
+            if touched == Slabs::default() {
+                continue;
+            }
+            let normal = area_normal(corners).normalize_or_zero().as_vec3a();
+            for (z, sums) in self.sums.as_chunks_mut::<64>().0.iter_mut().enumerate() {
+                for bit in set_bits(touched[z]) {
+                    let before = if seen[z] >> bit & 1 != 0 { sums[bit] } else { Vec3A::ZERO };
+                    let along = before.dot(normal);
+                    let opposed = along < 0.0 && along * along > OPPOSED * OPPOSED * before.length_squared();
+                    sums[bit] = before + if opposed { -normal } else { normal };
+                    self.two_sided[z] |= u64::from(opposed) << bit;
+                }
+                seen[z] |= touched[z];
+            }
+        }
+        seen
+    }
+
+    #[inline(always)]
+    fn pack(&self, mask: &Mask) -> Normals {
+        let mut normals = vec![PackedNormal::default(); mask.count()].into_boxed_slice();
+        mask.for_each(
+            #[inline(always)]
+            |rank, [x, y, z, _]| {
+                let (z, bit) = (usize::from(z), usize::from(8 * y + x));
+                normals[rank] = PackedNormal::new(self.sums[64 * z + bit], self.two_sided[z] >> bit & 1 != 0);
+            },
+        );
+        normals
+    }
 }
 
 /// One brick's texels, as seen from the unit cube.
@@ -118,7 +156,7 @@ struct Span {
 }
 
 impl Span {
-    /// Whether geometry that has these bounds must touch every texel in them: one, or two in a row.
+    /// Whether a triangle that has these bounds must touch every texel in them: one, or two in a row.
     #[inline(always)]
     fn is_all_touched(&self) -> bool {
         (self.high - self.low).element_sum() <= 1
