@@ -4,7 +4,7 @@
 //! which picks the instruction set at run time. Kernels use no fused or approximate
 //! instructions, so every processor paints the same bytes.
 
-pub use fearless_simd::{f32x16, i32x16, prelude::*};
+pub use fearless_simd::{f32x16, i32x16, mask32x16, prelude::*};
 use glam::Vec3;
 
 use crate::color::Texel;

@@ -8,7 +8,7 @@ use std::{io, path::PathBuf};
 
 use clap::{Parser, Subcommand};
 
-use crate::{editor::CommandError, formats::FileError, ui};
+use crate::{editor::CommandError, formats::FileError, tree::Level, ui};
 
 /// Paint 3D models that have no UV map.
 #[derive(Parser)]
@@ -17,8 +17,11 @@ pub struct Arguments {
     /// A model (.obj) or a project (.ron) to open in the editor
     file: Option<PathBuf>,
     /// Texels along a model's longest side: a power of two [default: 2048]
-    #[arg(long, requires = "file")]
+    #[arg(long, requires = "file", value_parser = parse_resolution)]
     resolution: Option<u32>,
+    /// Caught so that a mistyped subcommand is not taken for a file
+    #[arg(hide = true, value_parser = refuse_more)]
+    more: Option<String>,
     #[command(subcommand)]
     task: Option<Task>,
 }
@@ -66,6 +69,15 @@ impl Arguments {
             Some(Task::Render(options)) => options.render(),
         }
     }
+}
+
+fn parse_resolution(text: &str) -> Result<u32, &'static str> {
+    let resolution = text.parse().ok().filter(|&resolution| Level::with_resolution(resolution).is_some());
+    resolution.ok_or(Level::RULE)
+}
+
+fn refuse_more(_: &str) -> Result<String, &'static str> {
+    Err("the editor opens one file, and the subcommands are info, run and render")
 }
 
 /// Prints what the user should know of the picture, if anything.

@@ -72,8 +72,10 @@ impl Editor {
         let (source, branching) = match command {
             Command::Open { path, resolution, branching } => {
                 let level = Level::with_resolution(resolution.unwrap_or(DEFAULT_RESOLUTION));
-                let rule = "resolution must be a power of two from 8 to 65536";
-                (Source::File(path.clone(), level.ok_or(CommandError::Invalid(rule.to_owned()))?), *branching)
+                (
+                    Source::File(path.clone(), level.ok_or(CommandError::Invalid(Level::RULE.to_owned()))?),
+                    *branching,
+                )
             }
             Command::OpenSample { name } => {
                 let sample = SAMPLES.iter().find(|sample| sample.name.eq_ignore_ascii_case(name));

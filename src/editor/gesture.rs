@@ -16,9 +16,6 @@ const LONGEST_PIXEL_STEP: f64 = 2.0;
 /// would seem to hang.
 const MOST_STEPS: f64 = 1e6;
 
-/// A dab over more texels than this needs several GiB.
-const MOST_TEXELS: f64 = (1u64 << 28) as f64;
-
 pub struct Gesture {
     brush: Brush,
     mode: Mode,
@@ -37,16 +34,11 @@ impl Gesture {
         view: Option<View>,
     ) -> Result<Self, CommandError> {
         paintable(&document.active_model().skin)?;
-        let mut texel = f64::INFINITY;
-        for model in document.models() {
-            let (size, resolution) = (model.mesh().fit().size, f64::from(model.skin.level().resolution()));
-            let texels = std::f64::consts::PI * ((brush.radius / size).min(1.0) * resolution).powi(2);
-            ensure(
-                texels <= MOST_TEXELS,
-                "the brush covers too many texels at this resolution; make it smaller",
-            )?;
-            texel = texel.min(size / resolution);
-        }
+        let texels = document
+            .models()
+            .iter()
+            .map(|model| model.mesh().fit().size / f64::from(model.skin.level().resolution()));
+        let texel = texels.fold(f64::INFINITY, f64::min);
         // Dabs are never smaller than a texel, so neither is the radius that spaces them.
         let spacing = 2.0 * brush.radius.max(texel) * f64::from(brush.spacing);
         let longest_step = if view.is_some() { LONGEST_PIXEL_STEP } else { spacing };
@@ -91,7 +83,7 @@ impl Gesture {
             }
         };
         let dabs: Vec<Dab> = hits.iter().filter(|hit| hit.model == *model).map(dab).collect();
-        stroke.add(document.skin_mut(*model), &dabs);
+        stroke.add(document.skin_mut(*model), &dabs)?;
         Ok(dabs.len())
     }
 

@@ -41,9 +41,14 @@ pub fn navigate(mut view: View, document: &Document, navigation: Navigation) -> 
         Some(hit) => hit.position,
         None => view.point_at(pixel, view.camera.distance()),
     };
+    // While all of the model is in view, turning keeps it there.
+    let inside = |pixel: DVec2| pixel.cmpge(DVec2::ZERO).all() && pixel.cmple(view.size.as_dvec2()).all();
+    let all_in_view = || outline_points(document).all(|point| view.pixel_of(point).is_some_and(inside));
     match navigation {
         Navigation::Orbit { degrees, around } => {
-            view.orbit(degrees.map(f64::to_radians), around.unwrap_or(view.camera.target))
+            let middle = || if all_in_view() { document.bounds().center() } else { view.camera.target };
+            let pivot = around.unwrap_or_else(middle);
+            view.orbit(degrees.map(f64::to_radians), pivot);
         }
         Navigation::Pan { from, to } => view.pan(to - from, view.camera.depth_of(seen_at(from))),
         Navigation::Zoom { factor, at } => {
@@ -52,7 +57,13 @@ pub fn navigate(mut view: View, document: &Document, navigation: Navigation) -> 
             view.zoom(factor, anchor, document.bounds());
         }
         Navigation::Frame => frame(&mut view, document),
-        Navigation::Look(side) => view.look_from(side.direction(view.camera.up_axis)),
+        Navigation::Look(side) => {
+            let framed = all_in_view();
+            view.look_from(side.direction(view.camera.up_axis));
+            if framed {
+                frame(&mut view, document);
+            }
+        }
         Navigation::Orthographic(orthographic) => view.set_orthographic(orthographic),
         Navigation::Up(axis) => {
             view.camera.up_axis = axis;
@@ -75,9 +86,12 @@ pub fn first_look(view: &mut View, document: &Document) {
 }
 
 fn frame(view: &mut View, document: &Document) {
-    let points = document.models().iter().map(|model| model.mesh()).flat_map(|mesh| {
+    view.frame(document.bounds(), outline_points(document));
+}
+
+fn outline_points(document: &Document) -> impl Iterator<Item = DVec3> {
+    document.models().iter().map(|model| model.mesh()).flat_map(|mesh| {
         let positions = mesh.positions();
         positions.iter().step_by(positions.len().div_ceil(FRAMING_POINTS)).map(|&p| mesh.fit().to_world(p))
-    });
-    view.frame(document.bounds(), points);
+    })
 }

@@ -7,6 +7,7 @@ use crate::{
     gpu::{GpuError, Nodes},
     layers::Canvas,
     mesh::Bounds,
+    paint::TooLarge,
 };
 
 /// A command's result keys.
@@ -70,6 +71,10 @@ pub enum CommandError {
     NoSuchLayer { index: usize, last: usize },
     #[error("there is no {kind} called {name:?}; choose from {}", known.join(", "))]
     Unknown { kind: &'static str, name: String, known: Vec<String> },
+    #[error("the work on the file stopped because of a fault in Octopaint; the open document is unchanged")]
+    JobLost,
+    #[error(transparent)]
+    TooLarge(#[from] TooLarge),
     /// A value is out of range. The text names it and its range.
     #[error("{0}")]
     Invalid(String),

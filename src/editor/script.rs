@@ -18,21 +18,42 @@ pub struct ScriptLine {
 /// The whole script is checked before any of it runs. Its paths start from its own folder.
 pub fn read_script(path: &Path) -> Result<Vec<ScriptLine>, FileError> {
     let mut lines = read_text(path).and_then(|text| parse_script(&text)).map_err(|fault| fault.of(path))?;
-    for line in &mut lines {
-        line.command.anchor_path(path.parent().unwrap_or(path));
+    for ScriptLine { command, line, .. } in &mut lines {
+        command.anchor_path(path.parent().unwrap_or(path));
+        // Scripts and projects have the same extension, and often the same name.
+        if matches!(command, Command::Save { path: to } if to.canonicalize().is_ok_and(|to| Some(to) == path.canonicalize().ok()))
+        {
+            let cause = "Save would replace this script; give the project another name".to_owned();
+            return Err(Fault::Line { line: *line, cause }.of(path));
+        }
     }
     Ok(lines)
 }
 
 pub fn parse_script(text: &str) -> Result<Vec<ScriptLine>, Fault> {
-    let commands: Vec<Command> = from_ron(text)?;
-    let sources: Vec<&RawValue> = from_ron(text)?;
+    let sources: Vec<&RawValue> = from_ron(text).map_err(|fault| match fault {
+        Fault::Line { line, cause } => {
+            let cause =
+                format!("{cause}; a script is a list of commands, like [Open(path: \"a.obj\"), Stats]");
+            Fault::Line { line, cause }
+        }
+        other => other,
+    })?;
     let (mut line, mut counted) = (1, 0);
-    let locate = |(command, source): (Command, &RawValue)| {
+    let parse = |source: &RawValue| {
         let source = source.trim().get_ron();
         let start = source.as_ptr().addr() - text.as_ptr().addr();
         line += text[std::mem::replace(&mut counted, start)..start].matches('\n').count();
-        ScriptLine { command, name: source.chars().take_while(char::is_ascii_alphanumeric).collect(), line }
+        let name: String = source.chars().take_while(char::is_ascii_alphanumeric).collect();
+        // With no fields, a command may be written with or without brackets.
+        let other_way = source.strip_suffix("()").map_or_else(|| format!("{source}()"), str::to_owned);
+        match from_ron(source).or_else(|fault| from_ron(&other_way).map_err(|_| fault)) {
+            Ok(command) => Ok(ScriptLine { command, name, line }),
+            Err(Fault::Line { line: within, cause }) => {
+                Err(Fault::Line { line: line + within - 1, cause: format!("{name}: {cause}") })
+            }
+            Err(other) => Err(other),
+        }
     };
-    Ok(commands.into_iter().zip(sources).map(locate).collect())
+    sources.into_iter().map(parse).collect()
 }

@@ -98,6 +98,9 @@ impl Editor {
             return Ok(0);
         };
         let dabs = gesture.extend(&mut workspace.document, path);
+        if dabs.is_err() {
+            self.cancel();
+        }
         self.sync();
         dabs
     }

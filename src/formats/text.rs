@@ -28,6 +28,13 @@ pub(super) fn dialect() -> ron::Options {
 }
 
 pub fn from_ron<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T, Fault> {
-    let parsed = dialect().from_str(text);
-    parsed.map_err(|error| Fault::Line { line: error.span.end.line, cause: error.code.to_string() })
+    dialect().from_str(text).map_err(|error| {
+        let cause = match error.code {
+            ron::Error::InvalidEscape(_) => {
+                "a backslash in a string must be doubled; paths may use / instead".to_owned()
+            }
+            other => other.to_string(),
+        };
+        Fault::Line { line: error.span.end.line, cause }
+    })
 }

@@ -121,8 +121,13 @@ impl Canvas {
     }
 
     /// [`Tree::select`] on the painted level.
-    pub fn bricks_within(&mut self, with_normals: bool, reaches: impl Fn(BrickKey) -> bool) -> Vec<BrickId> {
-        self.tree.select(self.composite.finest(), with_normals, reaches)
+    pub fn bricks_within(
+        &mut self,
+        with_normals: bool,
+        most: usize,
+        reaches: impl Fn(BrickKey) -> bool,
+    ) -> Option<Vec<BrickId>> {
+        self.tree.select(self.composite.finest(), with_normals, most, reaches)
     }
 
     /// Shows paint that is not in a layer yet, on bricks in the order of [`Self::bricks_within`].

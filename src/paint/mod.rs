@@ -11,5 +11,5 @@ pub use self::{
     brush::{Brush, Preset, Reach, presets},
     dab::Dab,
     path::{Contact, PathWalker},
-    stroke::{Mode, Stroke},
+    stroke::{Mode, Stroke, TooLarge},
 };

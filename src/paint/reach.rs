@@ -87,6 +87,12 @@ pub struct BrickTest<'a> {
 }
 
 impl Eye {
+    /// With no depth map to say which side of a face is the one to paint, it is the side that the eye
+    /// sees under each dab, since parts may be wound differently. This says whether that is the front.
+    pub fn side_to_paint(&self, dab: &Dab) -> Option<bool> {
+        self.depths.is_none().then(|| self.sight.sees_front(dab.center, dab.normal))
+    }
+
     pub fn test(&self, key: BrickKey) -> BrickTest<'_> {
         let depth = self.sight.point(key.corner() + BRICK_SIDE as f32 / 2.0).z;
         let probe = self.depths.as_ref().map(|depths| depths.probe(depth));
@@ -95,9 +101,14 @@ impl Eye {
 }
 
 impl BrickTest<'_> {
-    /// From 0 to 1, for texels at `places` in the brick.
+    /// From 0 to 1, for texels at `places` in the brick, and which of them show the eye their front.
     #[inline(always)]
-    pub fn reached<S: Simd>(&mut self, simd: S, places: Vec3x16<S>, normals: &Normalx16<S>) -> f32x16<S> {
+    pub fn reached<S: Simd>(
+        &mut self,
+        simd: S,
+        places: Vec3x16<S>,
+        normals: &Normalx16<S>,
+    ) -> (f32x16<S>, mask32x16<S>) {
         let Eye { sight, side, .. } = self.eye;
         let points = sight.directions(places).offset(self.origin);
         let turned = sight.directions(normals.direction);
@@ -106,7 +117,7 @@ impl BrickTest<'_> {
             false => -turned.0[2],
         };
         let Some(probe) = &mut self.probe else {
-            return facing(normals, cosine * *side);
+            return (facing(normals, cosine.abs()), cosine.simd_gt(0.0));
         };
 
         let seen = probe.seen_at(simd, points);
@@ -120,6 +131,6 @@ impl BrickTest<'_> {
         let unhidden = agrees & (beyond | height.simd_le(extent + SLACK.0));
         let on_it = !beyond & height.abs().simd_le(extent + SLACK.1);
         let visible = (unhidden | on_it) & to_seen.0[2].simd_gt(-DEEPEST);
-        visible.select(facing(normals, cosine.abs()), splat(simd, 0.0))
+        (visible.select(facing(normals, cosine.abs()), splat(simd, 0.0)), cosine.simd_gt(0.0))
     }
 }

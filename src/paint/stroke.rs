@@ -25,6 +25,14 @@ const DABS_PER_BATCH: usize = 32;
 /// A batch over so many bricks has work for other threads, and so will the next.
 const BUSY_BRICKS: usize = 128;
 
+/// A wet brick of surface takes about 2 kB in all, so this bounds a stroke near 3 GB. It is more than
+/// most models have at resolution 4096.
+const MOST_BRICKS: usize = 1_500_000;
+
+#[derive(Debug, thiserror::Error)]
+#[error("the stroke covers too many texels at this resolution; use a smaller brush or shorter strokes")]
+pub struct TooLarge;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mode {
     Paint,
@@ -55,12 +63,12 @@ impl Stroke {
         Self { applicator, bricks: FxHashMap::default() }
     }
 
-    pub fn add(&mut self, canvas: &mut Canvas, dabs: &[Dab]) {
+    pub fn add(&mut self, canvas: &mut Canvas, dabs: &[Dab]) -> Result<(), TooLarge> {
         let (applicator, mesh) = (&self.applicator, Arc::clone(canvas.tree().mesh()));
         for dabs in dabs.chunks(DABS_PER_BATCH) {
-            let ids = canvas.bricks_within(applicator.reacher.needs_normals(), |key| {
-                dabs.iter().any(|dab| applicator.falloff.reaches(dab, key))
-            });
+            let reaches = |key| dabs.iter().any(|dab| applicator.falloff.reaches(dab, key));
+            let ids = canvas.bricks_within(applicator.reacher.needs_normals(), MOST_BRICKS, reaches);
+            let ids = ids.filter(|_| self.bricks.len() <= MOST_BRICKS).ok_or(TooLarge)?;
             if ids.len() >= BUSY_BRICKS {
                 workers::keep_awake();
             }
@@ -71,6 +79,7 @@ impl Stroke {
             });
             self.bricks.extend(touched);
         }
+        Ok(())
     }
 
     /// Puts the stroke into its layer, and returns what undoes it, if it changed anything.

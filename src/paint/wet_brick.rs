@@ -28,12 +28,15 @@ pub struct Applicator {
     pub reacher: Reacher,
 }
 
+const FRONT: i32 = 1 << 16;
+
 /// Sixteen texels, laid out as the kernel reads them.
 #[derive(Clone, Copy, Default)]
 #[repr(align(64))]
 struct Run {
     /// The bytes x, y and z in the brick, and how far paint reaches the texel (0 for padding).
     places: [[u8; 4]; LANES],
+    /// Packed normals, with [`FRONT`] set where the eye sees the texel's front.
     normals: [i32; LANES],
     /// The layer as the stroke found it. Blending always starts from here, so opacity is a cap,
     /// and rounding does not build up.
@@ -67,8 +70,10 @@ impl WetBrick {
         let mut grew = false;
         for dab in dabs.iter().filter(|dab| applicator.falloff.reaches(dab, brick.key)) {
             let center = applicator.falloff.center_in(dab, brick.key);
+            let side =
+                if let Reacher::Eye(eye) = &applicator.reacher { eye.side_to_paint(dab) } else { None };
             for run in runs.iter_mut() {
-                grew |= run.cover(simd, applicator, center, dab.normal);
+                grew |= run.cover(simd, applicator, (center, dab.normal), side);
             }
         }
         if !grew {
@@ -104,7 +109,9 @@ fn lay_out<S: Simd>(
         let (mut test, mut any_reached) = (eye.test(brick.key), false);
         for run in &mut runs {
             let (places, present) = run.places(simd);
-            let reached = test.reached(simd, places, &run.normals(simd)) * present;
+            let (reached, front) = test.reached(simd, places, &run.normals(simd));
+            let (reached, normals) = (reached * present, i32x16::load_array(simd, run.normals));
+            run.normals = front.select(normals | FRONT, normals).to_array();
             any_reached |= reached.simd_gt(0.0).any_true();
             let words = run.place_words(simd) & 0x00ff_ffff | to_byte(reached) << 24;
             run.places = bytemuck::cast(words.to_array());
@@ -138,12 +145,23 @@ impl Run {
 
     /// Adds one dab, and returns whether any texel's coverage grew.
     #[inline(always)]
-    fn cover<S: Simd>(&mut self, simd: S, applicator: &Applicator, center: Vec3, normal: Vec3) -> bool {
+    fn cover<S: Simd>(
+        &mut self,
+        simd: S,
+        applicator: &Applicator,
+        (center, normal): (Vec3, Vec3),
+        front: Option<bool>,
+    ) -> bool {
         let (places, reach) = self.places(simd);
         let (strength, mut ceiling) = applicator.falloff.strength(places.offset(-center));
         if let Reacher::LikeTheDab = applicator.reacher {
             let normals = self.normals(simd);
             ceiling *= facing(&normals, normals.direction.along(normal));
+        }
+        if let Some(front) = front {
+            let same =
+                (i32x16::load_array(simd, self.normals) & FRONT).simd_eq(if front { FRONT } else { 0 });
+            ceiling = (same | self.normals(simd).two_sided).select(ceiling, splat(simd, 0.0));
         }
         // Reach is a ceiling too, or the fade along a silhouette would harden as dabs build up.
         let before = f32x16::load_array(simd, self.coverage);

@@ -13,6 +13,9 @@ impl Level {
     /// Resolution 65536.
     pub const FINEST: Self = Self(13);
 
+    /// What to say when [`Self::with_resolution`] finds none.
+    pub const RULE: &str = "resolution must be a power of two from 8 to 65536";
+
     /// The level with so many texels along the cube, if there is one.
     pub fn with_resolution(resolution: u32) -> Option<Self> {
         (0..=Self::FINEST.0).map(Self).find(|level| level.resolution() == resolution)

@@ -27,6 +27,8 @@ use crate::mesh::Mesh;
 /// Voxelising fewer families than twice this is quicker than waking another thread.
 const FAMILIES_PER_TASK: usize = 6;
 
+const ENOUGH_TO_FORESEE: usize = 4096;
+
 /// A brick's place in its tree's list. Derived data is kept in vectors under the same index.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct BrickId(u32);
@@ -111,15 +113,21 @@ impl Tree {
 
     /// The bricks of a level that have surface and that `reaches` accepts, as it does all of their
     /// ancestors, in Morton order. Those that are missing are voxelised; if their normals will be
-    /// needed, it is quicker to make them at the same time.
+    /// needed, it is quicker to make them at the same time. It gives up early if it sees that there
+    /// will be more than `most`.
     pub fn select(
         &mut self,
         level: Level,
         with_normals: bool,
+        most: usize,
         reaches: impl Fn(BrickKey) -> bool,
-    ) -> Vec<BrickId> {
+    ) -> Option<Vec<BrickId>> {
         let (mut keys, mut found, mut missing) = (vec![BrickKey::ROOT], Vec::new(), Vec::new());
         for at in 0..=level.0 {
+            // Once there are many, each level has four times the bricks of the last.
+            if keys.len() > ENOUGH_TO_FORESEE && keys.len() << (2 * (level.0 - at)) > most {
+                return None;
+            }
             found.clear();
             missing.clear();
             for &key in &keys {
@@ -136,7 +144,7 @@ impl Tree {
                 keys.extend(occupied.map(|octant| brick.key.child(octant)).filter(|&key| reaches(key)));
             }
         }
-        found
+        Some(found)
     }
 
     /// Adds missing bricks in the given order, in which siblings should be together.

@@ -29,7 +29,7 @@ impl PackedNormal {
 #[derive(Clone, Copy)]
 pub struct Normalx16<S: Simd> {
     pub direction: Vec3x16<S>,
-    pub two_sided: fearless_simd::mask32x16<S>,
+    pub two_sided: mask32x16<S>,
 }
 
 impl<S: Simd> Normalx16<S> {

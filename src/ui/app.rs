@@ -74,12 +74,14 @@ impl App {
         for action in actions {
             // The panels have already shown the state from before.
             ctx.request_repaint();
+            // A name that is being typed is part of what is saved, or asked about.
+            if !matches!(action, Action::Edit(_))
+                && let Some(rename) = self.layers.finish_renaming()
+            {
+                self.edit(ctx, rename);
+            }
             match action {
-                Action::Edit(command) => {
-                    if let Err(error) = self.editor.apply(command) {
-                        self.status.warn(ctx, error.to_string());
-                    }
-                }
+                Action::Edit(command) => self.edit(ctx, command),
                 Action::Leave(departure) => self.files.leave(&mut self.editor, departure),
                 Action::ChooseFile => self.files.choose_file(&self.editor),
                 Action::TypePath => self.files.type_path(&self.editor),
@@ -88,6 +90,12 @@ impl App {
                 Action::ToggleInspector => self.inspector.shown ^= true,
                 Action::ShowHelp => self.help_shown = true,
             }
+        }
+    }
+
+    fn edit(&mut self, ctx: &egui::Context, command: Command) {
+        if let Err(error) = self.editor.apply(command) {
+            self.status.warn(ctx, error.to_string());
         }
     }
 

@@ -48,6 +48,8 @@ pub struct Running {
     /// Of the file or the sample.
     pub name: String,
     pub progress: Progress,
+    /// Where a save is going.
+    saving_to: Option<PathBuf>,
     result: Pending<Result<FinishedJob, CommandError>>,
 }
 
@@ -66,6 +68,8 @@ pub struct FileFlow {
     /// What waits for a save to end.
     departure: Option<Departure>,
     next_save: Option<PathBuf>,
+    /// The last path that was typed to be opened, which may need only a letter mended.
+    last_typed: Option<String>,
     opened_a_model: bool,
     quitting: bool,
 }
@@ -78,6 +82,7 @@ impl FileFlow {
             prompt: None,
             departure: None,
             next_save: None,
+            last_typed: None,
             opened_a_model: false,
             quitting: false,
         }
@@ -121,7 +126,10 @@ impl FileFlow {
     }
 
     pub fn save(&mut self, editor: &mut Editor) {
-        match editor.source().filter(|path| formats::is_project(path)) {
+        // During a Save As, the document already belongs to its new name.
+        let newest =
+            self.next_save.as_ref().or(self.running.as_ref().and_then(|running| running.saving_to.as_ref()));
+        match newest.map(PathBuf::as_path).or(editor.source()).filter(|path| formats::is_project(path)) {
             Some(path) => self.write(editor, path.to_owned()),
             None => self.save_as(editor),
         }
@@ -143,7 +151,11 @@ impl FileFlow {
             }
         }
 
-        let result = self.running.as_ref()?.result.0.try_recv().ok()?;
+        let result = match self.running.as_ref()?.result.0.try_recv() {
+            Ok(result) => result,
+            Err(mpsc::TryRecvError::Empty) => return None,
+            Err(mpsc::TryRecvError::Disconnected) => Err(CommandError::JobLost),
+        };
         let Running { purpose, name, .. } = self.running.take()?;
         match result {
             Ok(job) => drop(editor.finish(job)),
@@ -189,7 +201,8 @@ impl FileFlow {
             (Some(Prompt::Unsaved(departure)), Answer::Other) => self.depart(editor, departure),
             (Some(Prompt::SystemDialog { purpose, .. }), Answer::Other) => self.ask_typed(editor, purpose),
             (Some(Prompt::TypedPath { purpose, text }), Answer::Yes) => {
-                self.use_path(editor, purpose, typed(&text), false)
+                self.last_typed = (purpose == Purpose::Open).then(|| text.clone());
+                self.use_path(editor, purpose, typed(&text), false);
             }
             (Some(Prompt::Replace(path)), Answer::Yes) => self.write(editor, path),
             _ => self.give_up(None),
@@ -220,6 +233,8 @@ impl FileFlow {
         if purpose == Purpose::Open {
             return self.leave(editor, Departure::By(Command::open(path)));
         }
+        let is_folder = path.is_dir() || path.to_string_lossy().ends_with(std::path::is_separator);
+        let path = if is_folder { path.join(menu::file_name(&suggestion(editor))) } else { path };
         let named_in_full = formats::is_project(&path);
         let path = if named_in_full { path } else { path.with_added_extension(project::EXTENSION) };
         if path.exists() && !(system_asked && named_in_full) && Some(&*path) != editor.source() {
@@ -248,7 +263,8 @@ impl FileFlow {
                 let progress = Progress::default();
                 let reported = progress.clone();
                 let result = Pending::spawn(&self.ctx, move || job.run_aside(&reported));
-                self.running = Some(Running { purpose, name, progress, result });
+                let saving_to = if let Command::Save { path } = command { Some(path) } else { None };
+                self.running = Some(Running { purpose, name, progress, saving_to, result });
             }
             Ok(None) => self.give_up(editor.apply(command).err()),
             Err(error) => self.give_up(Some(error)),
@@ -277,7 +293,8 @@ impl FileFlow {
     fn ask_typed(&mut self, editor: &Editor, purpose: Purpose) {
         let path =
             if purpose == Purpose::Save { suggestion(editor) } else { suggestion(editor).with_file_name("") };
-        self.prompt = Some(Prompt::TypedPath { purpose, text: path.display().to_string() });
+        let again = self.last_typed.clone().filter(|_| purpose == Purpose::Open);
+        self.prompt = Some(Prompt::TypedPath { purpose, text: again.unwrap_or(path.display().to_string()) });
     }
 }
 

@@ -1,6 +1,6 @@
 //! The active model's layers, topmost first.
 
-use egui::{Button, Key, TextEdit, Ui, vec2};
+use egui::{Button, Key, TextEdit, Ui, text::CCursorRange, text_edit::TextEditOutput, vec2};
 
 use super::{Action, icons};
 use crate::{editor::Command, layers::Canvas};
@@ -14,6 +14,13 @@ pub struct LayersPanel {
 }
 
 impl LayersPanel {
+    /// Ends the typing of a name, and gives the command that sets it.
+    pub fn finish_renaming(&mut self) -> Option<Command> {
+        let (index, text) = self.renaming.take()?;
+        let name = Some(text.trim().to_owned()).filter(|name| !name.is_empty());
+        Some(Command::Layer { layer: Some(index), name, visible: None })
+    }
+
     pub fn show(&mut self, ui: &mut Ui, canvas: &Canvas, actions: &mut Vec<Action>) {
         for (index, layer) in canvas.layers().iter().enumerate().rev() {
             let (name, visible) = (&layer.settings.name, layer.settings.visible);
@@ -29,14 +36,15 @@ impl LayersPanel {
                 }
                 let size = vec2(ui.available_width(), ROW_HEIGHT);
                 if let Some((_, text)) = self.renaming.as_mut().filter(|renaming| renaming.0 == index) {
-                    let field = ui.add_sized(size, TextEdit::singleline(text));
-                    if field.lost_focus() {
+                    let TextEditOutput { response, mut state, galley, .. } =
+                        TextEdit::singleline(text).min_size(size).desired_width(size.x).show(ui);
+                    if response.lost_focus() {
                         let kept = !ui.input(|input| input.key_pressed(Key::Escape));
-                        let name = Some(text.trim().to_owned()).filter(|text| kept && !text.is_empty());
-                        actions.push(Command::Layer { layer: Some(index), name, visible: None }.into());
-                        self.renaming = None;
-                    } else if !field.has_focus() {
-                        field.request_focus();
+                        actions.extend(self.finish_renaming().filter(|_| kept).map(Action::Edit));
+                    } else if !response.has_focus() {
+                        response.request_focus();
+                        state.cursor.set_char_range(Some(CCursorRange::select_all(&galley)));
+                        state.store(ui.ctx(), response.id);
                     }
                     return;
                 }

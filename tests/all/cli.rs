@@ -77,7 +77,10 @@ fn a_wrong_script_names_the_line_and_runs_nothing_if_it_does_not_parse() {
         ("Brush(size: 2)", "`size`", false),
         (r#"Fill(color: "red")"#, "#rrggbb", false),
         (r#"Open(path: "model.obj", branching: 3)"#, "2, 4 or 8", false),
-        ("Drag()", "`pixels`", false),
+        ("Drag()", "Drag: Unexpected missing field named `pixels`", false),
+        (r#"Undo(), Fill, Save(path: "./a.ron")"#, "would replace this script", false),
+        (r#"Open(path: "C:\models\a.obj")"#, "backslash", false),
+        ("Undo Redo", "a script is a list of commands", false),
         ("Brush(opacity: 2)", "Brush: opacity must be from 0 to 1", true),
         (r#"Render(path: "a.png")"#, "mesa-vulkan-drivers", true),
     ] {
@@ -122,6 +125,8 @@ fn refused_input_exits_with_1_and_wrong_usage_with_2() {
         ("run missing.ron", 1, "missing.ron: there is no such file"),
         ("render model.obj -o a.png", 1, "no usable graphics driver"),
         ("info", 2, "<FILE>"),
+        ("inf model.obj", 2, "info, run and render"),
+        ("model.obj --resolution 1000", 2, "power of two"),
         ("render model.obj -o a.png --size big", 2, "1280x720"),
         #[cfg(target_os = "linux")]
         ("model.obj", 1, "start Octopaint on a desktop"),

@@ -53,3 +53,13 @@ fn axis_views_follow_the_up_axis_and_an_orbit_stops_at_the_pole() {
         );
     }
 }
+
+#[test]
+fn an_axis_view_keeps_all_of_a_framed_model_in_view() {
+    let mut studio = Studio::with(&slab(Default::default(), -8.0, 1.0), 64);
+    studio.run("Camera(eye: (0, 0, 9)), Navigate(Frame), Navigate(Look(Right))");
+    let view = studio.editor.view();
+    let corners =
+        studio.editor.document().unwrap().bounds().corners().map(|corner| view.pixel_of(corner).unwrap());
+    assert!(corners.iter().all(|pixel| (0.0..400.0).contains(&pixel.x)));
+}

@@ -90,3 +90,15 @@ fn from_inside_a_room_its_walls_are_painted_but_not_what_is_behind_the_eye() {
     studio.assert_all(patch(0.99, -1.0).chain([dvec3(1.0, 0.3, -0.5), dvec3(0.2, -1.0, 0.0)]), RED);
     studio.assert_all(patch(0.99, 1.0), WHITE);
 }
+
+#[test]
+fn one_stroke_paints_parts_that_are_wound_differently() {
+    let half = |soup: Soup, sign: f64| {
+        soup.with_sheet("", [1, 1], |u, v| dvec3(sign * (0.01 + u), 2.0 * v - 1.0, 0.0))
+    };
+    for reach in ["Visible", "Facing"] {
+        let mut studio = Studio::with(&half(half(Soup::default(), 1.0), -1.0), 256);
+        studio.run(&format!("Brush(reach: {reach}), Drag(pixels: [(150, 200), (250, 200)])"));
+        studio.assert_all(patch(0.25, 0.0), RED);
+    }
+}

@@ -18,7 +18,7 @@ fn a_mask_holds_every_surface_point_and_nothing_further_than_a_texel_reaches() {
         let mesh = Arc::new(soup.into_mesh().unwrap());
         for level in [Level(0), Level(2), Level(4)] {
             let (mut tree, resolution) = (Tree::new(Arc::clone(&mesh)), level.resolution() as f32);
-            for id in tree.select(level, level.0 == 2, |_| true) {
+            for id in tree.select(level, level.0 == 2, usize::MAX, |_| true).unwrap() {
                 tree[id].mask.for_each(|_, [x, y, z, _]| {
                     let center =
                         (Vec3::from(tree[id].key.corner()) + Vec3::from([x, y, z].map(f32::from)) + 0.5)
@@ -41,7 +41,12 @@ fn a_mask_holds_every_surface_point_and_nothing_further_than_a_texel_reaches() {
 fn a_flat_face_is_one_texel_thick() {
     let mesh = Arc::new(slab(Soup::default(), -1.0, 1.0).into_mesh().unwrap());
     let mut tree = Tree::new(mesh);
-    let texels: usize = tree.select(Level(5), false, |_| true).into_iter().map(|id| tree[id].texels()).sum();
+    let texels: usize = tree
+        .select(Level(5), false, usize::MAX, |_| true)
+        .unwrap()
+        .into_iter()
+        .map(|id| tree[id].texels())
+        .sum();
     assert_eq!(texels, 256usize.pow(3) - 254usize.pow(3));
 }
 

@@ -272,3 +272,27 @@ fn the_inspector_changes_n_live_and_the_window_then_rests() {
     window.0.run();
     assert_eq!(window.0.output().viewport_output[&egui::ViewportId::ROOT].repaint_delay, Duration::MAX);
 }
+
+#[test]
+fn a_name_that_is_being_typed_is_saved() {
+    let (mut window, mut studio) = Window::with_ball();
+    let pos = window.0.get_by_label("Paint").rect().center();
+    let click = |pressed| Event::PointerButton {
+        pos,
+        button: PointerButton::Primary,
+        pressed,
+        modifiers: Modifiers::NONE,
+    };
+    window.0.input_mut().events.extend([
+        Event::PointerMoved(pos),
+        click(true),
+        click(false),
+        click(true),
+        click(false),
+    ]);
+    window.settle();
+    window.0.event(Event::Text("Fur".to_owned()));
+    window.key(Modifiers::COMMAND, Key::S);
+    studio.run(r#"Open(path: "$/ball.ron")"#);
+    assert_eq!(studio.skin().layers()[0].settings.name, "Fur");
+}
