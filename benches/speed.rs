@@ -1,7 +1,12 @@
 //! Times what a user waits for: `cargo bench -- [MODEL.obj]`. With no model it uses a generated one.
 //! Each figure is the least of several runs, through the editor's own commands.
 
-use std::{error::Error, path::PathBuf, time::Instant};
+use std::{
+    cell::Cell,
+    error::Error,
+    path::{Path, PathBuf},
+    time::Instant,
+};
 
 use glam::{DVec2, DVec3, UVec2};
 use octopaint::{
@@ -104,6 +109,54 @@ fn strokes(bench: &mut Bench, with: &str) -> Result {
     Ok(())
 }
 
+/// Frames with planes that move, beside the same frame with none, and dabs on a cap beside dabs on the skin.
+fn sections(bench: &mut Bench, painted: &Path) -> Result {
+    bench.apply(Command::open(painted))?;
+    let bounds = bench.editor.document()?.bounds();
+    bench.script("Navigate(Look(Corner))")?;
+    bench.time(
+        "a whole frame, no plane",
+        |bench| bench.script("Navigate(Orbit(degrees: (0.01, 0)))"),
+        |bench| bench.draw(None),
+    )?;
+    let side = bounds.longest_side();
+    let bands = format!(
+        r##"FillInterior(bands: [(depth: {:e}, color: "#407030"), (depth: {:e}, color: "#f0f0d0")])"##,
+        0.02 * side,
+        0.08 * side
+    );
+    bench.time("fill the inside with bands", |_| Ok(()), |bench| bench.script(&bands))?;
+    for (planes, keep) in [(2..3, "Common"), (0..3, "Common"), (0..3, "AllButCorner")] {
+        bench.script(&format!("Keep({keep})"))?;
+        let frames = Cell::new(0.0);
+        let slide = |bench: &mut Bench| {
+            let point = bounds.center() + side * 1e-3 * frames.replace(frames.get() + 1.0);
+            planes.clone().try_for_each(|plane| {
+                bench.apply(Command::Section { plane, point: Some(point), normal: None })
+            })?;
+            bench.draw(None)
+        };
+        bench.time(&format!("a whole frame, {} moving, {keep}", planes.len()), |_| Ok(()), slide)?;
+    }
+    for (place, cut) in [("the skin", ""), ("a cap", "Section(plane: 2)")] {
+        let prepare = |bench: &mut Bench| {
+            bench.open()?;
+            bench.brush(0.05, Reach::Visible)?;
+            bench.script(&format!("Navigate(Look(Front)), {cut}"))
+        };
+        bench.time(&format!("one 5% dab on {place}"), prepare, |bench| {
+            bench.script("Drag(pixels: [(640, 440)])")
+        })?;
+        let line = |bench: &mut Bench| {
+            bench.apply(Command::Drag {
+                pixels: (0..50).map(|x| DVec2::new(540.0 + 4.0 * f64::from(x), 440.0)).collect(),
+            })
+        };
+        bench.time(&format!("a line of them in 50 frames on {place}"), prepare, line)?;
+    }
+    Ok(())
+}
+
 fn main() -> Result {
     let folder = tempfile::tempdir()?;
     let model = std::env::args_os().skip(1).map(PathBuf::from).find(|path| !path.starts_with("--bench"));
@@ -164,5 +217,6 @@ fn main() -> Result {
     let step = |bench: &mut Bench| {
         bench.apply(Command::Move { pixels: vec![circle(1)] }).and_then(|()| bench.draw(Some(circle(1))))
     };
-    bench.time("a frame of a 1% stroke, from move to picture", press, step)
+    bench.time("a frame of a 1% stroke, from move to picture", press, step)?;
+    sections(&mut bench, &path)
 }

@@ -4,7 +4,7 @@
 use std::{fmt, str::FromStr};
 
 use bytemuck::{Pod, Zeroable};
-use glam::Vec3;
+use glam::{Vec3, Vec4};
 use serde::{Deserialize, Serialize};
 
 /// An opaque colour as sRGB bytes, written `"#rrggbb"`.
@@ -91,6 +91,13 @@ impl Texel {
 
     pub fn opaque(Srgb([r, g, b]): Srgb) -> Self {
         Self(u32::from_le_bytes([r, g, b, u8::MAX]))
+    }
+
+    /// A composite's texels are *flat*: the colour is the light that the layers add, and the alpha
+    /// is 255 less the sRGB byte of the share that they let through from below. This gives those
+    /// four in linear light, where they filter and average alike. On a skin nothing comes through.
+    pub fn flat_to_linear(self) -> Vec4 {
+        self.rgb().to_linear().extend(decode(!self.0.to_le_bytes()[3]))
     }
 
     pub fn rgb(self) -> Srgb {

@@ -129,6 +129,12 @@ impl<S: Simd> Texelx16<S> {
         Self(encode(r) | encode(g) << 8 | encode(b) << 16 | ALPHA_BITS)
     }
 
+    /// See [`Texel::flat_to_linear`].
+    #[inline(always)]
+    pub fn letting_through(self, share: f32x16<S>) -> Self {
+        Self(self.0 ^ encode(share) << 24)
+    }
+
     /// Replaces the alpha. Where it rounds to zero the texel becomes [`Texel::CLEAR`], so that
     /// erased bricks come out uniform.
     #[inline(always)]

@@ -9,6 +9,8 @@ mod workers;
 
 pub mod mesh;
 
+pub mod section;
+
 pub mod view;
 
 pub mod tree;

@@ -1,14 +1,23 @@
 //! Makes the sample projects and their thumbnails: `cargo run --release --example samples`.
 //! Each is modelled in code, and painted with the editor's own commands.
 
+mod melon;
 mod octopus;
 mod painter;
 mod sculpt;
 mod toadstools;
 mod vase;
 
+/// Makes those that are named on the command line, or else all.
 fn main() -> painter::Result {
-    octopus::make()?;
-    toadstools::make()?;
-    vase::make()
+    let names: Vec<String> = std::env::args().skip(1).collect();
+    let all = [
+        ("melon", melon::make as fn() -> _),
+        ("octopus", octopus::make),
+        ("toadstools", toadstools::make),
+        ("vase", vase::make),
+    ];
+    all.into_iter()
+        .filter(|(name, _)| names.is_empty() || names.iter().any(|own| own == name))
+        .try_for_each(|(_, make)| make())
 }

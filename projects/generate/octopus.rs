@@ -55,7 +55,7 @@ pub fn make() -> Result {
     };
     let soup = surface("Octopus", Bounds(dvec3(-1.9, -0.3, -1.9), dvec3(1.9, 2.2, 1.9)), 0.03, distance);
 
-    let mut painter = Painter::new("Octopus", &soup)?;
+    let mut painter = Painter::new("Octopus", &soup, 1024)?;
     painter.base("#ee6c4d")?;
     painter.brush("#c2376b", 0.0, 0.9, Reach::Through)?;
     painter.dot(1.0, HEAD + dvec3(0.0, 1.0, -0.25))?;

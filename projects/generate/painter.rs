@@ -12,8 +12,6 @@ use octopaint::{
 
 pub type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 
-/// Half the default, which keeps the binary small.
-const RESOLUTION: u32 = 1024;
 const THUMBNAIL: u32 = 424;
 
 pub struct Painter {
@@ -23,12 +21,13 @@ pub struct Painter {
 }
 
 impl Painter {
-    pub fn new(name: &str, soup: &Soup) -> Result<Self> {
+    /// Resolutions below the default keep the binary small.
+    pub fn new(name: &str, soup: &Soup, resolution: u32) -> Result<Self> {
         let folder = tempfile::tempdir()?;
         let path = folder.path().join(name).with_extension("obj");
         formats::write_obj(&path, soup)?;
         let mut editor = Editor::new(None);
-        editor.apply(Command::Open { path, resolution: Some(RESOLUTION), branching: None })?;
+        editor.apply(Command::Open { path, resolution: Some(resolution), branching: None })?;
         let output = Path::new(env!("CARGO_MANIFEST_DIR")).join("projects").join(name.to_lowercase());
         Ok(Self { editor, output })
     }
@@ -76,11 +75,7 @@ impl Painter {
         self.layer("Your paint")?;
         self.apply(Command::resize(UVec2::splat(THUMBNAIL)))?;
         self.apply(Navigation::Frame)?;
-        self.apply(Command::Render {
-            path: self.output.with_extension("png"),
-            shading: None,
-            background: None,
-        })?;
+        self.apply(Command::render(self.output.with_extension("png")))?;
         self.apply(Command::Save { path: self.output.with_extension("ron") })
     }
 }

@@ -41,7 +41,7 @@ pub fn make() -> Result {
         soup = soup.with_sheet(&format!("Cap {}", index + 1), [64, 48], |u, v| place(one, u, spline(CAP, v)));
     }
 
-    let mut painter = Painter::new("Toadstools", &soup)?;
+    let mut painter = Painter::new("Toadstools", &soup, 1024)?;
     painter.base("#f1e6cf")?;
     painter.brush("#4f7a35", 1.0, 1.0, Reach::Through)?;
     for radius in [0.05, 0.3, 0.55, 0.8, 1.05, 1.3] {

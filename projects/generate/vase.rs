@@ -30,7 +30,7 @@ fn outside(turn: f64, height: f64) -> DVec3 {
 
 pub fn make() -> Result {
     let soup = Soup::default().with_lathe("Vase", DVec3::ZERO, [96, 140], |t| spline(PROFILE, t));
-    let mut painter = Painter::new("Vase", &soup)?;
+    let mut painter = Painter::new("Vase", &soup, 1024)?;
     painter.base("#f4f1e8")?;
 
     painter.layer("Bands")?;

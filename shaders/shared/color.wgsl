@@ -1,9 +1,9 @@
 // Between sRGB values and linear light.
 
 // The polynomial of `src/lanes.rs`: a lookup decodes sixteen texels, too many for `pow`.
-fn decode_srgb(x: vec3f) -> vec3f {
+fn decode_srgb(x: vec4f) -> vec4f {
     let curve = (((x * -0.1111348 + 0.5183012) * x + 0.5638166) * x + 0.02795602) * x + 0.001061023;
-    return select(curve, x / 12.92, x < vec3f(0.04045));
+    return select(curve, x / 12.92, x < vec4f(0.04045));
 }
 
 fn encode_srgb(linear: vec3f) -> vec3f {

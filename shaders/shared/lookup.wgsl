@@ -8,6 +8,8 @@ struct Tree {
     finest: u32,
     // N is 2 to this power.
     node_bits: u32,
+    // What a constant cell's RGB lacks.
+    background_through: f32,
 }
 
 @group(2) @binding(0) var<uniform> tree: Tree;
@@ -19,6 +21,9 @@ struct Tree {
 const CHILD = 1u;
 const BRICK = 2u;
 const CONSTANT = 3u;
+
+// Set in a record's addresses when the brick has one value for all its texels.
+const UNIFORM = 0x80000000u;
 
 // Loads from the indirection pool so far, for the inspector's view of them.
 var<private> lookup_steps = 0u;
@@ -48,18 +53,22 @@ fn kind(cell: u32) -> u32 {
     return cell >> 24u;
 }
 
-// A texel's linear colour with weight one, or all zeros if there is no surface or no brick.
-fn read_texel(cell: u32, texel: vec3u) -> vec4f {
+struct Texel {
+    // In linear light. The fourth is the share that comes through from under the paint.
+    color: vec4f,
+    // Not if there is no surface there, or no brick.
+    counts: bool,
+}
+
+fn read_texel(cell: u32, texel: vec3u) -> Texel {
     let spread = (texel & vec3u(1u)) | ((texel & vec3u(2u)) << vec3u(2u)) | ((texel & vec3u(4u)) << vec3u(4u));
     let bit = spread.x | (spread.y << 1u) | (spread.z << 2u);
     let entry = ((cell & 0xffffffu) << 4u) | (bit >> 5u);
     let record = textureLoad(mask_pool, pool_place(entry), pool_layer(entry), 0);
     let own = 1u << (bit & 31u);
-    let address = record.y + countOneBits(record.x & (own - 1u));
+    let address = select(record.y + countOneBits(record.x & (own - 1u)), record.y - UNIFORM, record.y >= UNIFORM);
     let value = textureLoad(texel_pool, pool_place(address), pool_layer(address), 0).x;
-    // In a brick of one colour, that colour stands in place of the address.
-    let color = unpack4x8unorm(select(value, record.y, record.y >= 0x80000000u)).rgb;
-    return select(vec4f(0.0), vec4f(decode_srgb(color), 1.0), kind(cell) == BRICK && (record.x & own) != 0u);
+    return Texel(decode_srgb(unpack4x8unorm(value ^ 0xff000000u)), kind(cell) == BRICK && (record.x & own) != 0u);
 }
 
 // Corner 0 is the lowest; bits 0, 1 and 2 are a step in x, y and z.
@@ -68,7 +77,7 @@ fn corner_step(corner: u32) -> vec3u {
 }
 
 // Trilinear filtering on one level, among the texels that are on the surface.
-fn filter_level(level: u32, position: vec3f) -> vec3f {
+fn filter_level(level: u32, position: vec3f) -> vec4f {
     let between_centres = clamp(position * resolution(level) - 0.5, vec3f(0.0), vec3f(resolution(level) - 1.0));
     let lowest = vec3u(between_centres);
     let share = fract(between_centres);
@@ -94,18 +103,23 @@ fn filter_level(level: u32, position: vec3f) -> vec3f {
     }
 
     var sum = vec4f(0.0);
+    var total = 0.0;
     var corner = 0u;
     loop {
         let step = corner_step(corner);
         let weights = select(1.0 - share, share, step == vec3u(1u));
         let cell = select(near_cells, far_cells, corner >= 4u)[corner & 3u];
-        sum += read_texel(cell, lowest + step) * (weights.x * weights.y * weights.z);
+        let texel = read_texel(cell, lowest + step);
+        let weight = select(0.0, weights.x * weights.y * weights.z, texel.counts);
+        sum += texel.color * weight;
+        total += weight;
         corner++;
         continuing {
             break if corner == 8u || !any_brick;
         }
     }
-    return select(decode_srgb(unpack4x8unorm(inherited).rgb), sum.rgb / sum.a, sum.a > 0.0);
+    let background = vec4f(decode_srgb(unpack4x8unorm(inherited)).rgb, tree.background_through);
+    return select(background, sum / total, total > 0.0);
 }
 
 // The level on which a texel has the area of a pixel's footprint. Going by the footprint's longer
@@ -116,9 +130,9 @@ fn choose_level(across: vec3f, down: vec3f) -> f32 {
     return clamp(-0.5 * log2(max(area, 1e-20)) - 3.0, 0.0, f32(tree.finest));
 }
 
-// The colour in linear light, blended from the two levels nearest to `level`.
-fn look_up(position: vec3f, level: f32) -> vec3f {
-    var color = vec3f(0.0);
+// A texel's colour, blended from the two levels nearest to `level`.
+fn look_up(position: vec3f, level: f32) -> vec4f {
+    var color = vec4f(0.0);
     var whole = floor(level);
     loop {
         color += filter_level(u32(whole), position) * (1.0 - abs(level - whole));

@@ -66,15 +66,14 @@ impl<'a> Info<'a> {
         };
         for model in document.models() {
             let (mesh, layers) = (model.mesh(), model.skin.layers());
-            let topology = mesh.topology();
             info.triangles += mesh.triangles().len();
             info.vertices += mesh.positions().len();
             info.area += mesh.area();
-            info.closed &= topology.is_closed();
-            info.shells += topology.count_shells(mesh.triangles());
+            info.closed &= mesh.topology().is_closed();
+            info.shells += mesh.solid().shell_count();
             info.models.push(ModelInfo {
                 name: &model.name,
-                parts: mesh.parts().iter().map(|part| part.name.as_str()).collect(),
+                parts: mesh.solid().parts().iter().map(|part| part.name.as_str()).collect(),
                 resolution: model.skin.level().resolution(),
                 layers: layers.iter().map(|layer| layer.settings.name.as_str()).collect(),
                 painted_bricks: layers.iter().map(|layer| layer.color.bricks.len()).sum(),

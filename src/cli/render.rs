@@ -23,9 +23,9 @@ pub struct Options {
     /// In pixels
     #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = parse_size)]
     size: UVec2,
-    /// Frame the model from this side
-    #[arg(long, value_enum, ignore_case = true, conflicts_with_all = ["eye", "target"])]
-    view: Option<Side>,
+    /// One of the project's named views, or a side: front, back, left, right, top, bottom or corner
+    #[arg(long)]
+    view: Option<String>,
     /// Where the camera is, in the model's units
     #[arg(long, value_name = "X,Y,Z", value_parser = parse_point, allow_hyphen_values = true)]
     eye: Option<DVec3>,
@@ -46,6 +46,9 @@ pub struct Options {
     /// A flat colour, as #rrggbb
     #[arg(long, value_name = "COLOR")]
     background: Option<Srgb>,
+    /// Keep the caps' outline, hatching, interference and translucency in an unlit picture
+    #[arg(long)]
+    marks: bool,
 }
 
 impl Options {
@@ -53,9 +56,15 @@ impl Options {
         let Self { eye, target, fov, .. } = self;
         let camera =
             |eye, target, fov| Command::Camera { eye, target, up: None, fov, ortho_height: None, size: None };
-        let mut commands =
-            vec![Command::resize(self.size), Command::open(self.file), camera(None, None, fov)];
-        let look = self.view.into_iter().flat_map(|side| [Navigation::Look(side), Navigation::Frame]);
+        let mut editor = Editor::new(None);
+        editor.apply(Command::resize(self.size))?;
+        editor.apply(Command::open(self.file))?;
+        let views = &editor.document()?.setup().views;
+        let side = self.view.as_ref().filter(|&name| views.iter().all(|view| view.name != *name));
+        let side = side.and_then(|name| <Side as clap::ValueEnum>::from_str(name, true).ok());
+        let named = self.view.filter(|_| side.is_none()).map(|name| Command::View { name });
+        let mut commands: Vec<Command> = named.into_iter().chain([camera(None, None, fov)]).collect();
+        let look = side.into_iter().flat_map(|side| [Navigation::Look(side), Navigation::Frame]);
         let ortho = self.ortho.then_some(Navigation::Orthographic(true));
         commands
             .extend(self.up.map(Navigation::Up).into_iter().chain(ortho).chain(look).map(Command::Navigate));
@@ -65,9 +74,8 @@ impl Options {
             path: self.output,
             shading: Some(self.shading),
             background: self.background,
+            marks: self.marks.then_some(true),
         });
-
-        let mut editor = Editor::new(None);
         commands.into_iter().try_for_each(|command| editor.apply(command).map(drop))?;
         warn_if_softened(&editor);
         Ok(())

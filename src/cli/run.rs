@@ -46,7 +46,11 @@ pub fn script(path: &Path, json: bool) -> Result<(), CliError> {
         }
         if json {
             writeln!(io::stdout(), "{}", serde_json::to_string(&row).map_err(io::Error::other)?)?;
-        } else if let Outcome::Colors { .. } | Outcome::Stats(_) = outcome {
+        } else if let Outcome::Colors { .. }
+        | Outcome::InteriorColors { .. }
+        | Outcome::Measured(_)
+        | Outcome::Stats(_) = outcome
+        {
             writeln!(io::stdout(), "{name}: {}", serde_json::to_string(&outcome).map_err(io::Error::other)?)?;
         }
     }

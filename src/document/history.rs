@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 
+use super::CanvasId;
 use crate::layers::Change;
 
 /// Beyond this the oldest steps are forgotten. The newest is always kept.
@@ -11,10 +12,8 @@ const MOST_BYTES: usize = 1 << 30;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Revision(u64);
 
-pub struct Step {
-    pub model: usize,
-    pub change: Change,
-}
+/// Changes to different canvases, which are undone together.
+pub type Step = Vec<(CanvasId, Change)>;
 
 struct Entry {
     step: Step,
@@ -69,7 +68,7 @@ impl History {
 
 impl Entry {
     fn new(step: Step, leads_to: Revision) -> Self {
-        Self { bytes: step.change.bytes(), step, leads_to }
+        Self { bytes: step.iter().map(|(_, change)| change.bytes()).sum(), step, leads_to }
     }
 }
 

@@ -1,33 +1,51 @@
-//! What a user works on: models, their paint, and its history.
+//! What a user works on: models, their paint, its history, and how they are cut open.
 
+mod cutting;
 mod history;
+mod picking;
+mod setup;
 
 use std::sync::Arc;
 
-use glam::DVec3;
-
-pub use self::history::Revision;
-use self::history::{History, Step};
+use self::{
+    cutting::Derived,
+    history::{History, Step},
+};
+pub use self::{
+    history::Revision,
+    picking::Hit,
+    setup::{CapStyle, NamedView, Setup},
+};
 use crate::{
     color::Srgb,
     layers::{Canvas, Change, Layer},
-    mesh::{Bounds, Mesh, Ray, SurfacePoint},
+    mesh::{Bounds, Mesh},
     tree::{Level, Tree},
 };
 
 /// Unpainted surface: a light primer grey, on which white paint still shows.
 pub const BASE_COLOR: Srgb = Srgb([0xc8, 0xc8, 0xc8]);
 
+/// Resolution 512. A volume has far more texels than its surface.
+const INTERIOR_LEVEL: Level = Level(6);
+
 pub struct Model {
     pub name: String,
     /// The paint on its surface.
     pub skin: Canvas,
+    /// The paint in its volume, which shows on caps.
+    pub interior: Canvas,
 }
 
 impl Model {
     pub fn unpainted(name: String, mesh: Mesh, level: Level) -> Self {
-        let layers = vec![Layer::empty("Paint".to_owned())];
-        Self { name, skin: Canvas::new(Tree::new(Arc::new(mesh)), level, BASE_COLOR, layers) }
+        Self::with_skin(name, Canvas::new(Tree::new(Arc::new(mesh)), level, Some(BASE_COLOR), first_layers()))
+    }
+
+    pub fn with_skin(name: String, skin: Canvas) -> Self {
+        let interior =
+            Canvas::new(Tree::solid(Arc::clone(skin.tree().mesh())), INTERIOR_LEVEL, None, first_layers());
+        Self { name, skin, interior }
     }
 
     pub fn mesh(&self) -> &Mesh {
@@ -35,14 +53,15 @@ impl Model {
     }
 }
 
-/// A point on one of the models.
-#[derive(Clone, Copy, Debug)]
-pub struct Hit {
+fn first_layers() -> Vec<Layer> {
+    vec![Layer::empty("Paint".to_owned())]
+}
+
+/// A model's skin or its interior.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct CanvasId {
     pub model: usize,
-    /// In the world.
-    pub position: DVec3,
-    /// In the model's cube.
-    pub point: SurfacePoint,
+    pub inside: bool,
 }
 
 pub struct Document {
@@ -51,67 +70,69 @@ pub struct Document {
     /// The model that was changed last. Layer commands and fills apply to it.
     active: usize,
     history: History,
+    setup: Setup,
+    derived: Derived,
 }
 
 impl Document {
     pub fn new(models: Vec<Model>) -> Self {
         assert!(!models.is_empty(), "a document has a model");
-        Self { models, active: 0, history: History::default() }
+        let derived = Derived::whole(models.len());
+        Self { models, active: 0, history: History::default(), setup: Setup::default(), derived }
     }
 
     pub fn models(&self) -> &[Model] {
         &self.models
     }
 
-    pub fn active(&self) -> usize {
-        self.active
+    pub fn meshes(&self) -> impl Iterator<Item = &Mesh> {
+        self.models.iter().map(Model::mesh)
     }
 
     pub fn active_model(&self) -> &Model {
         &self.models[self.active]
     }
 
+    pub fn active_skin(&self) -> CanvasId {
+        CanvasId { model: self.active, inside: false }
+    }
+
+    /// Each model's skin and then its interior.
+    pub fn canvas_ids(&self) -> impl Iterator<Item = CanvasId> + use<> {
+        (0..self.models.len()).flat_map(|model| [false, true].map(|inside| CanvasId { model, inside }))
+    }
+
+    pub fn canvas(&self, id: CanvasId) -> &Canvas {
+        let model = &self.models[id.model];
+        if id.inside { &model.interior } else { &model.skin }
+    }
+
     /// For work that is not a step of the history, or that [`Self::record`] makes one.
-    pub fn skin_mut(&mut self, model: usize) -> &mut Canvas {
-        &mut self.models[model].skin
+    pub fn canvas_mut(&mut self, id: CanvasId) -> &mut Canvas {
+        canvas_of(&mut self.models, id)
     }
 
     pub fn bounds(&self) -> Bounds {
-        let each = self.models.iter().map(|model| model.mesh().fit().bounds);
-        Bounds::of(each.flat_map(|Bounds(min, max)| [min, max]))
+        Bounds::of(self.meshes().map(|mesh| mesh.fit().bounds).flat_map(|Bounds(min, max)| [min, max]))
     }
 
-    /// The first surface on a ray in the world.
-    pub fn cast(&self, ray: Ray) -> Option<Hit> {
-        self.closest(ray.origin, |mesh| mesh.cast(Ray { origin: mesh.fit().to_cube(ray.origin), ..ray }))
-    }
-
-    /// The surface nearest to a point in the world.
-    pub fn nearest(&self, point: DVec3) -> Option<Hit> {
-        self.closest(point, |mesh| mesh.nearest(mesh.fit().to_cube(point)))
-    }
-
-    fn closest(&self, to: DVec3, find: impl Fn(&Mesh) -> Option<SurfacePoint>) -> Option<Hit> {
-        let hits = self.models.iter().map(Model::mesh).enumerate().filter_map(|(model, mesh)| {
-            find(mesh).map(|point| Hit { model, position: mesh.fit().to_world(point.position), point })
-        });
-        hits.min_by(|a, b| a.position.distance_squared(to).total_cmp(&b.position.distance_squared(to)))
-    }
-
-    pub fn color_at(&self, hit: &Hit) -> Srgb {
-        self.models[hit.model].skin.sample(hit.point.position)
-    }
-
-    /// Changes the active model, as one step of the history.
+    /// Changes the active model's skin, as one step of the history.
     pub fn change(&mut self, change: Change) {
-        let undo = self.models[self.active].skin.apply(change);
-        self.record(self.active, undo);
+        self.change_all(vec![(self.active_skin(), change)]);
     }
 
-    /// Adds a step for a change that has been made, given what takes it back.
-    pub fn record(&mut self, model: usize, undo: Change) {
-        self.active = model;
-        self.history.record(Step { model, change: undo });
+    /// Changes different canvases, as one step of the history.
+    pub fn change_all(&mut self, changes: Step) {
+        let undo = apply(&mut self.models, changes);
+        self.record(undo);
+    }
+
+    /// Adds a step for changes that have been made, if there were any, given what takes them back.
+    pub fn record(&mut self, undo: Step) {
+        if let Some((first, _)) = undo.first() {
+            self.active = first.model;
+            self.history.record(undo);
+        }
     }
 
     /// Returns whether there was a step to undo.
@@ -128,6 +149,11 @@ impl Document {
     }
 }
 
-fn apply(models: &mut [Model], Step { model, change }: Step) -> Step {
-    Step { model, change: models[model].skin.apply(change) }
+fn canvas_of(models: &mut [Model], id: CanvasId) -> &mut Canvas {
+    let model = &mut models[id.model];
+    if id.inside { &mut model.interior } else { &mut model.skin }
+}
+
+fn apply(models: &mut [Model], step: Step) -> Step {
+    step.into_iter().map(|(id, change)| (id, canvas_of(models, id).apply(change))).collect()
 }

@@ -6,11 +6,14 @@ use super::{
     Command, CommandError, DisplaySettings, Editor, Outcome, layers,
     navigation::{self, Placement},
     outcome::ensure,
+    sections::{self, SliceOptions},
 };
 use crate::{
+    document::CapStyle,
     formats,
-    paint::{Brush, presets},
+    paint::{Brush, Filling, presets},
     progress::Progress,
+    section::PartStyle,
     view::View,
 };
 
@@ -51,13 +54,13 @@ impl Editor {
                 branching: branching.unwrap_or(self.settings.branching),
                 gpu_budget: gpu_budget.unwrap_or(self.settings.gpu_budget),
             })?,
-            Command::Render { path, shading, background } => {
+            Command::Render { path, shading, background, marks } => {
                 return Ok(Outcome::Written {
-                    bytes: formats::write_png(&path, &self.picture(shading, background)?)?,
+                    bytes: formats::write_png(&path, &self.picture(shading, background, marks)?)?,
                 });
             }
 
-            Command::Brush { preset, color, radius, hardness, opacity, flow, spacing, reach } => {
+            Command::Brush { preset, color, radius, hardness, opacity, flow, spacing, reach, depth } => {
                 let old = preset.map_or(Ok(self.brush), |name| self.brush_with_preset(name))?;
                 let brush = Brush {
                     color: color.unwrap_or(old.color),
@@ -67,6 +70,7 @@ impl Editor {
                     flow: flow.unwrap_or(old.flow),
                     spacing: spacing.unwrap_or(old.spacing),
                     reach: reach.unwrap_or(old.reach),
+                    depth: depth.unwrap_or(old.depth),
                 };
                 self.brush = brush.fault().map_or(Ok(brush), |fault| Err(CommandError::Invalid(fault)))?;
                 self.radius_given |= radius.is_some();
@@ -97,10 +101,69 @@ impl Editor {
             }
             Command::RemoveLayer { layer } => layers::remove(self.document_mut()?, layer)?,
 
+            Command::Section { plane, point, normal } => {
+                sections::set_plane(self.document_mut()?, plane, point, normal)?
+            }
+            Command::RemoveSection { plane } => sections::remove_plane(self.document_mut()?, plane)?,
+            Command::Keep(keep) => {
+                sections::set_up(self.document_mut()?, |setup| setup.sections.keep = keep)?
+            }
+            Command::Caps { opacity, outline, hatching, interference } => {
+                sections::set_up(self.document_mut()?, |setup| {
+                    setup.caps = CapStyle {
+                        opacity: opacity.unwrap_or(setup.caps.opacity),
+                        outline: outline.unwrap_or(setup.caps.outline),
+                        hatching: hatching.unwrap_or(setup.caps.hatching),
+                        interference: interference.unwrap_or(setup.caps.interference),
+                    };
+                })?
+            }
+            Command::Part { part, hidden, uncut, color } => {
+                sections::style_part(self.document_mut()?, &part, |old| PartStyle {
+                    hidden: hidden.unwrap_or(old.hidden),
+                    uncut: uncut.unwrap_or(old.uncut),
+                    color: color.or(old.color),
+                })?
+            }
+            Command::FillInterior { color, part, bands } => {
+                self.fill_interior(
+                    part,
+                    &Filling::Bands { bands: &bands, core: color.unwrap_or(self.brush.color) },
+                )?;
+            }
+            Command::FillInteriorFromSkin { part } => self.fill_interior(part, &Filling::NearestSkin)?,
+            Command::ClearInterior => sections::clear_interior(self.document_mut()?),
+            Command::Interior { resolution } => {
+                sections::set_interior_resolution(self.document_mut()?, resolution)?
+            }
+            Command::SaveView { name } => {
+                let camera = self.view.camera;
+                sections::save_view(self.document_mut()?, name, camera)?;
+            }
+            Command::View { name } => self.view.camera = sections::restore_view(self.document_mut()?, name)?,
+            Command::RemoveView { name } => sections::remove_view(self.document_mut()?, name)?,
+            Command::ExportSection { plane, path } => {
+                return sections::export_outline(self.document()?, plane, &self.view.camera, &path);
+            }
+            Command::ExportSlices { path, axis, resolution, layer_height, skin } => {
+                let options = SliceOptions { axis, resolution, layer_height, skin };
+                return sections::export_slices(self.document()?, &self.view.camera, &path, options);
+            }
+
+            Command::MeasureSection { plane } => return sections::measure(self.document()?, plane),
+            Command::SampleInterior { points } => {
+                return sections::sample_interior(self.document()?, &points);
+            }
             Command::Sample { points } => return self.sample(&points),
             Command::Stats => return self.stats().map(Outcome::Stats),
         }
         Ok(Outcome::Done {})
+    }
+
+    fn fill_interior(&mut self, part: Option<super::PartRef>, filling: &Filling) -> Result<(), CommandError> {
+        let document = self.document_mut()?;
+        let part = part.map(|part| part.find(document)).transpose()?;
+        sections::fill(document, part, filling)
     }
 
     fn set_display(&mut self, settings: DisplaySettings) -> Result<(), CommandError> {
@@ -125,7 +188,8 @@ impl Editor {
 
     fn sample(&self, points: &[DVec3]) -> Result<Outcome, CommandError> {
         let document = self.document()?;
-        let colors = points.iter().map(|&point| document.nearest(point).map(|hit| document.color_at(&hit).0));
+        let colors =
+            points.iter().map(|&point| document.nearest_skin(point).map(|hit| document.color_at(&hit).0));
         let colors = colors.collect::<Option<_>>().map(|colors| Outcome::Colors { colors });
         colors.ok_or(CommandError::Invalid("every point must be finite numbers near the model".to_owned()))
     }

@@ -5,12 +5,13 @@ use std::path::{Path, PathBuf};
 use glam::{DVec2, DVec3, UVec2};
 use serde::Deserialize;
 
-use super::Tool;
+use super::{Axis, PartRef, Tool};
 use crate::{
     color::Srgb,
     gpu::Branching,
-    paint::Reach,
+    paint::{Band, Reach},
     render::Shading,
+    section::Keep,
     view::{Side, UpAxis},
 };
 
@@ -49,6 +50,8 @@ pub enum Command {
         path: PathBuf,
         shading: Option<Shading>,
         background: Option<Srgb>,
+        /// Whether caps have their outline, hatching, interference and translucency.
+        marks: Option<bool>,
     },
 
     Brush {
@@ -60,6 +63,7 @@ pub enum Command {
         flow: Option<f32>,
         spacing: Option<f32>,
         reach: Option<Reach>,
+        depth: Option<f32>,
     },
     Tool(Tool),
     Press {
@@ -100,6 +104,67 @@ pub enum Command {
         layer: Option<usize>,
     },
 
+    Section {
+        plane: usize,
+        point: Option<DVec3>,
+        normal: Option<DVec3>,
+    },
+    RemoveSection {
+        plane: usize,
+    },
+    Keep(Keep),
+    Caps {
+        opacity: Option<f32>,
+        outline: Option<bool>,
+        hatching: Option<bool>,
+        interference: Option<bool>,
+    },
+    Part {
+        part: PartRef,
+        hidden: Option<bool>,
+        uncut: Option<bool>,
+        color: Option<Srgb>,
+    },
+    FillInterior {
+        color: Option<Srgb>,
+        part: Option<PartRef>,
+        #[serde(default)]
+        bands: Vec<Band>,
+    },
+    FillInteriorFromSkin {
+        part: Option<PartRef>,
+    },
+    ClearInterior,
+    Interior {
+        resolution: u32,
+    },
+    SaveView {
+        name: String,
+    },
+    View {
+        name: String,
+    },
+    RemoveView {
+        name: String,
+    },
+    ExportSection {
+        plane: usize,
+        path: PathBuf,
+    },
+    ExportSlices {
+        path: PathBuf,
+        axis: Option<Axis>,
+        resolution: Option<u32>,
+        layer_height: Option<f64>,
+        skin: Option<f64>,
+    },
+
+    MeasureSection {
+        plane: usize,
+    },
+    SampleInterior {
+        points: Vec<DVec3>,
+    },
     Sample {
         points: Vec<DVec3>,
     },
@@ -127,6 +192,8 @@ pub enum Navigation {
     },
     Frame,
     Look(Side),
+    /// Straight at the cap of this plane.
+    LookAtCut(usize),
     Orthographic(bool),
     Up(UpAxis),
 }
@@ -139,6 +206,11 @@ impl Command {
     /// Sets the size of the viewport, and nothing else.
     pub fn resize(size: UVec2) -> Self {
         Self::Camera { eye: None, target: None, up: None, fov: None, ortho_height: None, size: Some(size) }
+    }
+
+    /// A picture as the window would show it.
+    pub fn render(path: impl Into<PathBuf>) -> Self {
+        Self::Render { path: path.into(), shading: None, background: None, marks: None }
     }
 
     pub fn shading(shading: Shading) -> Self {
@@ -156,12 +228,18 @@ impl Command {
             flow: Some(brush.flow),
             spacing: Some(brush.spacing),
             reach: Some(brush.reach),
+            depth: Some(brush.depth),
         }
     }
 
     /// Makes a relative path start from `folder`.
     pub(super) fn anchor_path(&mut self, folder: &Path) {
-        if let Self::Open { path, .. } | Self::Save { path } | Self::Render { path, .. } = self {
+        if let Self::Open { path, .. }
+        | Self::Save { path }
+        | Self::Render { path, .. }
+        | Self::ExportSection { path, .. }
+        | Self::ExportSlices { path, .. } = self
+        {
             *path = folder.join(&*path);
         }
     }

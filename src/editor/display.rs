@@ -3,7 +3,7 @@
 use image::RgbImage;
 
 use crate::{
-    document::Document,
+    document::{CanvasId, Document},
     gpu::{Branching, Gpu, GpuError, Mirror, Synced},
     mesh::Bounds,
     render::{Cursor, Frame, Geometry, ModelOnGpu, Region, Renderer, Shading, Target},
@@ -17,7 +17,7 @@ const MARGIN: f64 = 6.0;
 pub struct DisplaySettings {
     pub shading: Shading,
     pub branching: Branching,
-    /// The most bytes that the pools of all models may have in use.
+    /// The most bytes that the pools of all skins may have in use, and those of all interiors.
     pub gpu_budget: u64,
 }
 
@@ -29,17 +29,18 @@ impl Default for DisplaySettings {
 }
 
 impl DisplaySettings {
-    fn mirror(&self, gpu: &Gpu, document: &mut Document, model: usize) -> Mirror {
+    fn mirror(&self, gpu: &Gpu, document: &mut Document, id: CanvasId) -> Mirror {
         let budget = self.gpu_budget / document.models().len() as u64;
-        Mirror::new(gpu, document.skin_mut(model), self.branching, budget)
+        Mirror::new(gpu, document.canvas_mut(id), self.branching, budget)
     }
 
     /// Puts a whole document on the GPU. Any thread may do that.
     pub(super) fn upload(&self, gpu: &Gpu, document: &mut Document) -> Vec<ModelOnGpu> {
         let count = document.models().len();
         let upload = |model: usize| ModelOnGpu {
-            geometry: Geometry::new(gpu, document.models()[model].mesh()),
-            skin: self.mirror(gpu, document, model),
+            geometry: Geometry::new(gpu, document.models()[model].mesh(), document.cutaway(model)),
+            skin: self.mirror(gpu, document, CanvasId { model, inside: false }),
+            interior: self.mirror(gpu, document, CanvasId { model, inside: true }),
         };
         (0..count).map(upload).collect()
     }
@@ -81,7 +82,12 @@ impl Display {
     }
 
     pub fn uploaded_bytes(&self) -> u64 {
-        self.uploaded_before + self.models.iter().map(|model| model.skin.uploaded_bytes()).sum::<u64>()
+        self.uploaded_before
+            + self
+                .models
+                .iter()
+                .map(|model| model.skin.uploaded_bytes() + model.interior.uploaded_bytes())
+                .sum::<u64>()
     }
 
     pub(super) fn show(&mut self, models: Vec<ModelOnGpu>) {
@@ -91,20 +97,25 @@ impl Display {
 
     pub(super) fn rebuild_pools(&mut self, settings: &DisplaySettings, document: &mut Document) {
         self.uploaded_before = self.uploaded_bytes();
-        for (index, model) in self.models.iter_mut().enumerate() {
-            model.skin = settings.mirror(&self.gpu, document, index);
+        for id in document.canvas_ids() {
+            *self.models[id.model].mirror_mut(id.inside) = settings.mirror(&self.gpu, document, id);
         }
         self.shown = None;
     }
 
     /// Uploads what has changed.
     pub(super) fn sync(&mut self, document: &mut Document) {
-        for (index, model) in self.models.iter_mut().enumerate() {
-            match model.skin.sync(&self.gpu, document.skin_mut(index)) {
+        for (index, (model, mesh)) in self.models.iter_mut().zip(document.meshes()).enumerate() {
+            if model.geometry.treatments != document.cutaway(index).treatments {
+                model.geometry = Geometry::new(&self.gpu, mesh, document.cutaway(index));
+            }
+        }
+        for id in document.canvas_ids() {
+            match self.models[id.model].mirror_mut(id.inside).sync(&self.gpu, document.canvas_mut(id)) {
                 Synced::Nothing => {}
                 Synced::Everything => self.shown = None,
                 Synced::Within(min, max) => {
-                    let fit = document.models()[index].mesh().fit();
+                    let fit = document.models()[id.model].mesh().fit();
                     self.changed.push(Bounds(fit.to_world(min.into()), fit.to_world(max.into())));
                 }
             }
@@ -112,7 +123,7 @@ impl Display {
     }
 
     /// Draws as much as is out of date, and returns whether anything was.
-    pub(super) fn draw(&mut self, frame: &Frame, mid_stroke: bool) -> bool {
+    pub(super) fn draw(&mut self, frame: &Frame, document: &Document, mid_stroke: bool) -> bool {
         self.patched |= !self.changed.is_empty();
         let region = match self.shown.replace(*frame) {
             Some(shown)
@@ -139,7 +150,9 @@ impl Display {
         };
         self.target.take_if(|target| target.size() != frame.view.size);
         let target = self.target.get_or_insert_with(|| Target::new(&self.gpu, frame.view.size));
-        region.inspect(|&region| self.renderer.draw(&self.gpu, target, frame, &self.models, region)).is_some()
+        region
+            .inspect(|&region| self.renderer.draw(&self.gpu, target, frame, (document, &self.models), region))
+            .is_some()
     }
 
     /// The picture that was drawn last, on the CPU.

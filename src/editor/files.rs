@@ -3,9 +3,8 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Command, CommandError, DisplaySettings, Editor, Outcome, SAMPLES, Workspace};
+use super::{Command, CommandError, DisplaySettings, Editor, Outcome, SAMPLES, SavedState, Workspace};
 use crate::{
-    document::Revision,
     formats::{self, Opened, project},
     gpu::Gpu,
     progress::Progress,
@@ -22,7 +21,7 @@ pub struct FileJob(Task);
 
 enum Task {
     Open { source: Source, settings: DisplaySettings, gpu: Option<Gpu> },
-    Save { snapshot: project::Snapshot, path: PathBuf, revision: Revision },
+    Save { snapshot: project::Snapshot, path: PathBuf, state: SavedState },
 }
 
 enum Source {
@@ -35,7 +34,7 @@ pub struct FinishedJob(Finished);
 
 enum Finished {
     Opened { opened: Box<Opened>, source: Source, settings: DisplaySettings, on_gpu: Vec<ModelOnGpu> },
-    Saved { path: PathBuf, revision: Revision, bytes: u64 },
+    Saved { path: PathBuf, state: SavedState, bytes: u64 },
 }
 
 impl FileJob {
@@ -58,8 +57,8 @@ impl FileJob {
                 let on_gpu = gpu.map(|gpu| settings.upload(&gpu, &mut opened.document)).unwrap_or_default();
                 Finished::Opened { opened: Box::new(opened), source, settings, on_gpu }
             }
-            Task::Save { snapshot, path, revision } => {
-                Finished::Saved { bytes: snapshot.save(&path, progress)?, path, revision }
+            Task::Save { snapshot, path, state } => {
+                Finished::Saved { bytes: snapshot.save(&path, progress)?, path, state }
             }
         }))
     }
@@ -93,8 +92,8 @@ impl Editor {
                 self.release();
                 let document = self.document()?;
                 let snapshot = project::Snapshot::new(document, self.view.camera);
-                let revision = document.history().revision();
-                return Ok(Some(FileJob(Task::Save { snapshot, path: path.clone(), revision })));
+                let state = SavedState::of(document);
+                return Ok(Some(FileJob(Task::Save { snapshot, path: path.clone(), state })));
             }
             _ => return Ok(None),
         };
@@ -106,9 +105,9 @@ impl Editor {
 
     pub fn finish(&mut self, job: FinishedJob) -> Outcome {
         match job.0 {
-            Finished::Saved { path, revision, bytes } => {
+            Finished::Saved { path, state, bytes } => {
                 if let Some(workspace) = &mut self.workspace {
-                    (workspace.source, workspace.saved) = (Some(path), revision);
+                    (workspace.source, workspace.saved) = (Some(path), state);
                 }
                 Outcome::Written { bytes }
             }
@@ -131,7 +130,7 @@ impl Editor {
                 if camera.is_none() {
                     super::navigation::first_look(&mut self.view, &document);
                 }
-                self.workspace = Some(Workspace { saved: document.history().revision(), document, source });
+                self.workspace = Some(Workspace { saved: SavedState::of(&document), document, source });
                 (self.gesture, self.settings) = (None, settings);
                 if let Some(display) = &mut self.display {
                     display.show(on_gpu);

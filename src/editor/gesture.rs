@@ -4,8 +4,8 @@ use glam::DVec3;
 
 use super::{CommandError, layers::paintable, outcome::ensure};
 use crate::{
-    document::{Document, Hit},
-    paint::{Brush, Contact, Dab, Mode, PathWalker, Stroke},
+    document::{CanvasId, Document, Hit},
+    paint::{Brush, Contact, Dab, Mode, PathWalker, Reach, Stroke},
     view::View,
 };
 
@@ -22,18 +22,12 @@ pub struct Gesture {
     /// None for a path of 3D points.
     view: Option<View>,
     walker: PathWalker,
-    /// From the first dab on, with the model that it stays on.
-    stroke: Option<(usize, Stroke)>,
+    /// One for each canvas that a dab has landed on, so the cursor can pass from skin to cap.
+    strokes: Vec<(CanvasId, Stroke)>,
 }
 
 impl Gesture {
-    pub fn new(
-        document: &Document,
-        brush: Brush,
-        mode: Mode,
-        view: Option<View>,
-    ) -> Result<Self, CommandError> {
-        paintable(&document.active_model().skin)?;
+    pub fn new(document: &Document, brush: Brush, mode: Mode, view: Option<View>) -> Self {
         let texels = document
             .models()
             .iter()
@@ -42,7 +36,7 @@ impl Gesture {
         // Dabs are never smaller than a texel, so neither is the radius that spaces them.
         let spacing = 2.0 * brush.radius.max(texel) * f64::from(brush.spacing);
         let longest_step = if view.is_some() { LONGEST_PIXEL_STEP } else { spacing };
-        Ok(Self { brush, mode, view, walker: PathWalker::new(spacing, longest_step), stroke: None })
+        Self { brush, mode, view, walker: PathWalker::new(spacing, longest_step), strokes: Vec::new() }
     }
 
     /// Refuses a path that cannot be walked, before any of it is painted.
@@ -68,36 +62,40 @@ impl Gesture {
             self.walker.advance(point, probe, &mut hits);
         }
 
-        let dab = |hit: &Hit| Dab { center: hit.point.position, normal: hit.point.normal };
-        let (model, stroke) = match (&mut self.stroke, hits.first()) {
-            (_, None) => return Ok(0),
-            (Some(begun), _) => begun,
-            (unbegun, Some(first)) => {
-                let (skin, camera) =
-                    (&document.models()[first.model].skin, self.view.map(|view| view.camera));
-                paintable(skin)?;
-                unbegun.insert((
-                    first.model,
-                    Stroke::new(skin, &self.brush, self.mode, camera.as_ref(), &dab(first)),
-                ))
-            }
-        };
-        let dabs: Vec<Dab> = hits.iter().filter(|hit| hit.model == *model).map(dab).collect();
-        stroke.add(document.skin_mut(*model), &dabs)?;
-        Ok(dabs.len())
+        for run in hits.chunk_by(|a, b| a.canvas == b.canvas) {
+            let dabs: Vec<Dab> =
+                run.iter().map(|hit| Dab { center: hit.position_cube, normal: hit.normal }).collect();
+            let id = run[0].canvas;
+            let index = match self.strokes.iter().position(|(own, _)| *own == id) {
+                Some(index) => index,
+                None => self.begin(document, id, &dabs[0])?,
+            };
+            self.strokes[index].1.add(document.canvas_mut(id), &dabs)?;
+        }
+        Ok(hits.len())
+    }
+
+    /// Returns the new stroke's place in the list.
+    fn begin(&mut self, document: &Document, id: CanvasId, first: &Dab) -> Result<usize, CommandError> {
+        let (canvas, camera) = (document.canvas(id), self.view.map(|view| view.camera));
+        paintable(canvas)?;
+        let caps_hide = !id.inside && camera.is_some() && self.brush.reach == Reach::Visible;
+        let cutaway =
+            if caps_hide { document.cutaway_with_caps(id.model) } else { document.cutaway(id.model).clone() };
+        self.strokes.push((id, Stroke::new(canvas, &self.brush, self.mode, camera.as_ref(), cutaway, first)));
+        Ok(self.strokes.len() - 1)
     }
 
     pub fn finish(self, document: &mut Document) {
-        if let Some((model, stroke)) = self.stroke
-            && let Some(undo) = stroke.finish(document.skin_mut(model))
-        {
-            document.record(model, undo);
-        }
+        let undo = self
+            .strokes
+            .into_iter()
+            .filter_map(|(id, stroke)| Some((id, stroke.finish(document.canvas_mut(id))?)));
+        let undo = undo.collect();
+        document.record(undo);
     }
 
     pub fn cancel(self, document: &mut Document) {
-        if let Some((model, stroke)) = self.stroke {
-            stroke.cancel(document.skin_mut(model));
-        }
+        self.strokes.into_iter().for_each(|(id, stroke)| stroke.cancel(document.canvas_mut(id)));
     }
 }

@@ -28,7 +28,7 @@ pub fn add(document: &mut Document, name: Option<String>) {
 
 pub fn select(document: &mut Document, layer: usize) -> Result<(), CommandError> {
     let layer = find(document, Some(layer))?;
-    document.skin_mut(document.active()).select(layer);
+    document.canvas_mut(document.active_skin()).select(layer);
     Ok(())
 }
 

@@ -13,6 +13,7 @@ mod navigation;
 mod outcome;
 mod samples;
 mod script;
+mod sections;
 mod tools;
 
 use std::path::{Path, PathBuf};
@@ -28,11 +29,12 @@ pub use self::{
     outcome::{CommandError, Outcome, Stats},
     samples::{SAMPLES, Sample},
     script::{ScriptLine, parse_script, read_script},
+    sections::{Axis, INTERIOR_RESOLUTIONS, PartRef},
     tools::Tool,
 };
 use crate::{
     color::Srgb,
-    document::{Document, Hit, Revision},
+    document::{CapStyle, Document, Hit, Revision, Setup},
     gpu::{Gpu, Nodes},
     paint::Brush,
     render::{Cursor, Frame, Shading},
@@ -47,7 +49,19 @@ struct Workspace {
     document: Document,
     /// The model or project that was opened, or the project that was saved since.
     source: Option<PathBuf>,
-    saved: Revision,
+    saved: SavedState,
+}
+
+/// What tells whether a document has changed. The camera does not count.
+struct SavedState {
+    revision: Revision,
+    setup: Setup,
+}
+
+impl SavedState {
+    fn of(document: &Document) -> Self {
+        Self { revision: document.history().revision(), setup: document.setup().clone() }
+    }
 }
 
 pub struct Editor {
@@ -94,9 +108,9 @@ impl Editor {
     }
 
     pub fn has_unsaved_work(&self) -> bool {
-        self.workspace
-            .as_ref()
-            .is_some_and(|workspace| workspace.document.history().revision() != workspace.saved)
+        self.workspace.as_ref().is_some_and(|Workspace { document, saved, .. }| {
+            document.history().revision() != saved.revision || *document.setup() != saved.setup
+        })
     }
 
     pub fn view(&self) -> &View {
@@ -130,9 +144,11 @@ impl Editor {
 
     /// What the user should know while the GPU shows less detail than the document has.
     pub fn softened(&self) -> Option<String> {
-        let pairs = self.display.as_ref()?.models().iter().zip(self.document().ok()?.models());
-        let (shown, _) =
-            pairs.map(|(on_gpu, model)| (on_gpu.skin.finest(), model.skin.level())).find(|(a, b)| a < b)?;
+        let (display, document) = (self.display.as_ref()?, self.document().ok()?);
+        let mut levels = document
+            .canvas_ids()
+            .map(|id| (display.models()[id.model].mirror(id.inside).finest(), document.canvas(id).level()));
+        let (shown, _) = levels.find(|(shown, painted)| shown < painted)?;
         Some(format!(
             "the GPU's budget is full, so the paint is shown at resolution {}; the document keeps all its detail",
             shown.resolution()
@@ -143,16 +159,18 @@ impl Editor {
         let (document, branching) = (self.document()?, self.settings.branching);
         let history_bytes = document.history().bytes();
         let mut stats = Stats { branching: branching.side(), history_bytes, ..Stats::default() };
-        for (index, skin) in document.models().iter().map(|model| &model.skin).enumerate() {
+        for id in document.canvas_ids() {
+            let canvas = document.canvas(id);
             if let Some(display) = &self.display {
-                let on_gpu = &display.models()[index];
-                stats.count(skin, on_gpu.skin.nodes());
-                stats.gpu_bytes += on_gpu.skin.bytes() + on_gpu.geometry.bytes();
+                let model = &display.models()[id.model];
+                stats.count(canvas, model.mirror(id.inside).nodes());
+                stats.gpu_bytes +=
+                    model.mirror(id.inside).bytes() + if id.inside { 0 } else { model.geometry.bytes() };
                 stats.uploaded_bytes = display.uploaded_bytes();
             } else {
-                let mut nodes = Nodes::new(branching, skin.level(), skin.composite().background());
-                skin.bricks().for_each(|(_, brick)| nodes.set(brick.key, Some(0)));
-                stats.count(skin, &nodes);
+                let mut nodes = Nodes::new(branching, canvas.level(), canvas.composite().background());
+                canvas.bricks().for_each(|(_, brick)| nodes.set(brick.key, Some(0)));
+                stats.count(canvas, &nodes);
             }
         }
         Ok(stats)
@@ -164,20 +182,21 @@ impl Editor {
         let Brush { radius, hardness, .. } = self.brush;
         let hit = pointer.filter(|_| self.tool.has_radius()).and_then(|pixel| self.hit_at(pixel));
         let cursor = hit.map(|hit| Cursor { center: hit.position, radius, hardness });
-        let (frame, mid_stroke) = (Frame { cursor, pixels_per_point, ..self.frame()? }, self.is_mid_stroke());
-        Ok(self.open_display()?.draw(&frame, mid_stroke))
+        self.draw_frame(&Frame { cursor, pixels_per_point, ..self.frame()? }, self.is_mid_stroke())
     }
 
-    /// The viewport with nothing of the interface in it.
+    /// The viewport with nothing of the interface in it. An unlit one has plain caps, so that it
+    /// holds the stored colours exactly, unless `marks` is set.
     pub fn picture(
         &mut self,
         shading: Option<Shading>,
         background: Option<Srgb>,
+        marks: Option<bool>,
     ) -> Result<RgbImage, CommandError> {
-        let frame = Frame { shading: shading.unwrap_or(self.settings.shading), background, ..self.frame()? };
-        let display = self.open_display()?;
-        display.draw(&frame, false);
-        Ok(display.read().expect("a picture was just drawn")?)
+        let (frame, shading) = (self.frame()?, shading.unwrap_or(self.settings.shading));
+        let caps = if marks.unwrap_or(shading != Shading::Unlit) { frame.caps } else { CapStyle::PLAIN };
+        self.draw_frame(&Frame { shading, background, caps, ..frame }, false)?;
+        Ok(self.display.as_ref().and_then(Display::read).expect("a picture was just drawn")?)
     }
 
     /// Returns when the GPU, if one is open, has done all that it was given.
@@ -186,21 +205,31 @@ impl Editor {
     }
 
     fn frame(&self) -> Result<Frame, CommandError> {
-        let (bounds, shading) = (self.document()?.bounds(), self.settings.shading);
-        Ok(Frame { view: self.view, bounds, shading, background: None, cursor: None, pixels_per_point: 1.0 })
+        let document = self.document()?;
+        Ok(Frame {
+            view: self.view,
+            bounds: document.bounds(),
+            shading: self.settings.shading,
+            caps: document.setup().caps,
+            setup_version: document.setup_version(),
+            background: None,
+            cursor: None,
+            pixels_per_point: 1.0,
+        })
     }
 
-    fn open_display(&mut self) -> Result<&mut Display, CommandError> {
-        match &mut self.display {
-            Some(display) => Ok(display),
+    /// Opens a GPU if none is open.
+    fn draw_frame(&mut self, frame: &Frame, mid_stroke: bool) -> Result<bool, CommandError> {
+        let document = &mut self.workspace.as_mut().ok_or(CommandError::NoDocument)?.document;
+        let display = match &mut self.display {
+            Some(display) => display,
             closed => {
                 let display = closed.insert(Display::new(Gpu::open()?));
-                if let Some(workspace) = &mut self.workspace {
-                    display.show(self.settings.upload(display.gpu(), &mut workspace.document));
-                }
-                Ok(display)
+                display.show(self.settings.upload(display.gpu(), document));
+                display
             }
-        }
+        };
+        Ok(display.draw(frame, document, mid_stroke))
     }
 
     /// Uploads what has changed, if a GPU is open.

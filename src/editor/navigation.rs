@@ -6,6 +6,7 @@ use super::{CommandError, Navigation, outcome::ensure};
 use crate::{
     document::Document,
     gpu::Gpu,
+    mesh::Bounds,
     view::{Camera, Side, View},
 };
 
@@ -64,6 +65,16 @@ pub fn navigate(mut view: View, document: &Document, navigation: Navigation) -> 
                 frame(&mut view, document);
             }
         }
+        Navigation::LookAtCut(index) => {
+            view.look_from(super::sections::plane(document, index)?.normal);
+            match document.cut(index).filter(|cut| !cut.edges.is_empty()) {
+                Some(cut) => {
+                    let points = || cut.edges.iter().map(|edge| cut.frame.lift(edge.from));
+                    view.frame(Bounds::of(points()), points());
+                }
+                None => frame(&mut view, document),
+            }
+        }
         Navigation::Orthographic(orthographic) => view.set_orthographic(orthographic),
         Navigation::Up(axis) => {
             view.camera.up_axis = axis;
@@ -90,7 +101,7 @@ fn frame(view: &mut View, document: &Document) {
 }
 
 fn outline_points(document: &Document) -> impl Iterator<Item = DVec3> {
-    document.models().iter().map(|model| model.mesh()).flat_map(|mesh| {
+    document.meshes().flat_map(|mesh| {
         let positions = mesh.positions();
         positions.iter().step_by(positions.len().div_ceil(FRAMING_POINTS)).map(|&p| mesh.fit().to_world(p))
     })

@@ -1,5 +1,6 @@
 //! What commands give back.
 
+use glam::UVec2;
 use serde::Serialize;
 
 use crate::{
@@ -8,6 +9,7 @@ use crate::{
     layers::Canvas,
     mesh::Bounds,
     paint::TooLarge,
+    section::Measures,
 };
 
 /// A command's result keys.
@@ -15,10 +17,32 @@ use crate::{
 #[serde(untagged)]
 pub enum Outcome {
     Done {},
-    Opened { triangles: usize, bounds: Bounds, resolution: u32 },
-    Written { bytes: u64 },
-    Painted { dabs: usize },
-    Colors { colors: Vec<[u8; 3]> },
+    Opened {
+        triangles: usize,
+        bounds: Bounds,
+        resolution: u32,
+    },
+    Written {
+        bytes: u64,
+    },
+    Painted {
+        dabs: usize,
+    },
+    Colors {
+        colors: Vec<[u8; 3]>,
+    },
+    /// None outside the solid.
+    InteriorColors {
+        colors: Vec<Option<[u8; 3]>>,
+    },
+    Measured(Measures),
+    Sliced {
+        bytes: u64,
+        slices: u32,
+        size: UVec2,
+        pixel_size: f64,
+        layer_height: f64,
+    },
     Stats(Stats),
 }
 
@@ -69,7 +93,7 @@ pub enum CommandError {
     HiddenLayer(String),
     #[error("there is no layer {index}; the layers are numbered from 0 to {last}")]
     NoSuchLayer { index: usize, last: usize },
-    #[error("there is no {kind} called {name:?}; choose from {}", known.join(", "))]
+    #[error("there is no {kind} called {name:?}; {}", choices(known))]
     Unknown { kind: &'static str, name: String, known: Vec<String> },
     #[error("the work on the file stopped because of a fault in Octopaint; the open document is unchanged")]
     JobLost,
@@ -78,6 +102,14 @@ pub enum CommandError {
     /// A value is out of range. The text names it and its range.
     #[error("{0}")]
     Invalid(String),
+}
+
+fn choices(known: &[String]) -> String {
+    if known.is_empty() {
+        "there are none yet".to_owned()
+    } else {
+        format!("choose from {}", known.join(", "))
+    }
 }
 
 /// Refuses a value unless `sound` holds.

@@ -17,5 +17,9 @@ macro_rules! sample {
     };
 }
 
-pub static SAMPLES: [Sample; 3] =
-    [sample!("Octopus", "octopus"), sample!("Toadstools", "toadstools"), sample!("Vase", "vase")];
+pub static SAMPLES: [Sample; 4] = [
+    sample!("Octopus", "octopus"),
+    sample!("Melon", "melon"),
+    sample!("Toadstools", "toadstools"),
+    sample!("Vase", "vase"),
+];

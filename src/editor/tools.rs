@@ -3,8 +3,8 @@
 use glam::{DVec2, DVec3};
 use serde::Deserialize;
 
-use super::{CommandError, Editor, Outcome, gesture::Gesture, layers};
-use crate::paint::Mode;
+use super::{CommandError, Editor, Outcome, gesture::Gesture, layers, sections};
+use crate::paint::{Filling, Mode};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
 pub enum Tool {
@@ -13,7 +13,7 @@ pub enum Tool {
     Eraser,
     /// Takes the brush's colour from the model.
     Picker,
-    /// Fills the active layer with the brush's colour.
+    /// Fills the active layer, or from a cap that part's inside, with the brush's colour.
     Fill,
 }
 
@@ -36,7 +36,7 @@ impl Editor {
         match self.tool {
             Tool::Brush | Tool::Eraser => {
                 let (gesture, path) =
-                    (Gesture::new(document, self.brush, self.mode(), Some(self.view))?, flat(pixels));
+                    (Gesture::new(document, self.brush, self.mode(), Some(self.view)), flat(pixels));
                 gesture.check(&path)?;
                 self.gesture = Some(gesture);
                 for point in path.chunks(1) {
@@ -44,11 +44,18 @@ impl Editor {
                 }
             }
             Tool::Picker => pixels.iter().try_for_each(|&pixel| self.pick(pixel).map(drop))?,
-            Tool::Fill if pixels.first().is_some_and(|&pixel| self.hit_at(pixel).is_some()) => {
-                let color = self.brush.color;
-                layers::fill(self.document_mut()?, color)?;
+            Tool::Fill => {
+                let (color, hit) = (self.brush.color, pixels.first().and_then(|&pixel| self.hit_at(pixel)));
+                match hit.map(|hit| hit.part) {
+                    Some(None) => layers::fill(self.document_mut()?, color)?,
+                    Some(part) => sections::fill(
+                        self.document_mut()?,
+                        part,
+                        &Filling::Bands { bands: &[], core: color },
+                    )?,
+                    None => {}
+                }
             }
-            Tool::Fill => {}
         }
         Ok(Outcome::Painted { dabs })
     }
@@ -61,7 +68,7 @@ impl Editor {
     }
 
     pub(super) fn stroke(&mut self, points: &[DVec3]) -> Result<Outcome, CommandError> {
-        let gesture = Gesture::new(self.document()?, self.brush, self.mode(), None)?;
+        let gesture = Gesture::new(self.document()?, self.brush, self.mode(), None);
         gesture.check(points)?;
         self.gesture = Some(gesture);
         let dabs = self.extend(points);

@@ -4,6 +4,8 @@ mod atomic;
 mod obj;
 mod polygon;
 pub mod project;
+pub mod slices;
+pub mod svg;
 mod text;
 
 use std::{
@@ -11,7 +13,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use image::{ImageEncoder, RgbImage, codecs::png::PngEncoder};
+use image::{ImageBuffer, PixelWithColorType, codecs::png::PngEncoder};
 
 pub use self::text::{from_ron, read_text};
 use crate::{
@@ -112,14 +114,12 @@ fn expect_extension(path: &Path, what: &'static str, extension: &'static str) ->
 }
 
 /// Returns the file's size.
-pub fn write_png(path: &Path, picture: &RgbImage) -> Result<u64, FileError> {
+pub fn write_png<P: PixelWithColorType<Subpixel = u8>>(
+    path: &Path,
+    picture: &ImageBuffer<P, Vec<u8>>,
+) -> Result<u64, FileError> {
     expect_extension(path, "picture", "png")?;
-    atomic::write(path, |file| {
-        let (width, height) = picture.dimensions();
-        let written =
-            PngEncoder::new(file).write_image(picture, width, height, image::ExtendedColorType::Rgb8);
-        written.map_err(io::Error::other)
-    })
+    atomic::write(path, |file| picture.write_with_encoder(PngEncoder::new(file)).map_err(io::Error::other))
 }
 
 /// Writes shape and part names alone, and returns the file's size.

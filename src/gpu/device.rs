@@ -110,17 +110,17 @@ impl Gpu {
         min_binding_size: None,
     };
 
-    /// A deeper texture that starts with the same contents. Pools grow this way.
-    pub(super) fn deepen(
+    /// A larger texture that starts with the same contents. Pools grow this way.
+    pub(super) fn enlarge(
         &self,
         texture: &wgpu::Texture,
         descriptor: &wgpu::TextureDescriptor,
     ) -> wgpu::Texture {
-        let deeper = self.device.create_texture(descriptor);
+        let larger = self.device.create_texture(descriptor);
         self.run("grow a pool", |encoder| {
-            encoder.copy_texture_to_texture(texture.as_image_copy(), deeper.as_image_copy(), texture.size());
+            encoder.copy_texture_to_texture(texture.as_image_copy(), larger.as_image_copy(), texture.size());
         });
-        deeper
+        larger
     }
 }
 

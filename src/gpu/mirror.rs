@@ -38,15 +38,20 @@ mod gpu_data {
     pub struct Tree {
         pub finest: u32,
         pub node_bits: u32,
-        pub padding: [u32; 2],
+        pub background_through: f32,
+        pub padding: u32,
     }
 }
 
-/// Where a brick is. One of a single colour has no values: the colour stands in its record.
+/// Set in a record's addresses when the brick has one value for all its texels.
+const UNIFORM: u32 = 1 << 31;
+
+/// Where a brick is.
 #[derive(Clone, Copy)]
 struct Resident {
     record: Span,
-    values: Option<Span>,
+    values: Span,
+    uniform: bool,
 }
 
 /// The budget or a pool is used up.
@@ -175,7 +180,8 @@ impl Mirror {
         let tree = gpu_data::Tree {
             finest: self.finest.0.into(),
             node_bits: self.nodes.branching().bits(),
-            padding: [0; 2],
+            background_through: canvas.composite().background().flat_to_linear().w,
+            padding: 0,
         };
         gpu.queue.write_buffer(&self.uniform, 0, bytemuck::bytes_of(&tree));
         Synced::Everything
@@ -195,39 +201,33 @@ impl Mirror {
     fn put(&mut self, gpu: &Gpu, canvas: &Canvas, id: BrickId) -> Result<(), Full> {
         let brick = &canvas.tree()[id];
         let old = self.residents[id.index()].take();
-        let old_values = old.and_then(|old| old.values);
-        let Some(texels) = canvas.composite().get(id).filter(|_| brick.key.level() <= self.finest) else {
+        let texels = canvas.composite().get(id).filter(|_| brick.key.level() <= self.finest);
+        let uniform = matches!(texels, Some(Texels::Constant(_)));
+        let kept = old.filter(|old| texels.is_some() && old.uniform == uniform);
+        if let (Some(old), None) = (old, kept) {
+            self.texels.release(old.values);
+        }
+        let Some(texels) = texels.map(Texels::stored) else {
             if let Some(old) = old {
                 self.nodes.set(brick.key, None);
                 self.masks.release(old.record);
-                old_values.into_iter().for_each(|span| self.texels.release(span));
             }
             return Ok(());
         };
 
-        let values = match texels {
-            Texels::Constant(_) => {
-                old_values.into_iter().for_each(|span| self.texels.release(span));
-                None
-            }
-            Texels::Values(values) => {
-                let span = old_values.or_else(|| self.texels.allocate(values.len())).ok_or(Full)?;
-                self.texels.write(gpu, span, bytemuck::cast_slice(values));
-                Some(span)
-            }
-        };
+        let values =
+            kept.map(|kept| kept.values).or_else(|| self.texels.allocate(texels.len())).ok_or(Full)?;
         let record = old.map(|old| old.record).or_else(|| self.masks.allocate(1)).ok_or(Full)?;
-        self.residents[id.index()] = Some(Resident { record, values });
-        if values.is_some() && old_values.is_some() {
+        self.texels.write(gpu, values, bytemuck::cast_slice(texels));
+        self.residents[id.index()] = Some(Resident { record, values, uniform });
+        if kept.is_some() {
             return Ok(());
         }
 
-        // An opaque texel has its top bit set, and no address has, so the shader can tell them apart.
-        let mut next = values.map_or(texels.get(0).0, |span| span.address);
+        let mut next = values.address;
         let entries = bytemuck::cast::<_, [u32; 16]>(brick.mask).map(|bits| {
-            let first = next;
-            next += if values.is_some() { bits.count_ones() } else { 0 };
-            [bits, first]
+            next += bits.count_ones();
+            [bits, if uniform { values.address | UNIFORM } else { next - bits.count_ones() }]
         });
         self.masks.write(gpu, record, entries.as_flattened());
         self.nodes.set(brick.key, Some(record.address / MASKS.entries_per_block));

@@ -15,10 +15,11 @@ pub struct NodePool {
 
 fn descriptor(branching: Branching, nodes: u32) -> wgpu::TextureDescriptor<'static> {
     let side = NODES_PER_ROW * branching.side();
+    let height = nodes.div_ceil(NODES_PER_ROW).next_power_of_two().min(NODES_PER_ROW) * branching.side();
     let depth = nodes.div_ceil(NODES_PER_ROW.pow(2)).next_power_of_two() * branching.side();
     wgpu::TextureDescriptor {
         label: Some("indirection pool"),
-        size: wgpu::Extent3d { width: side, height: side, depth_or_array_layers: depth },
+        size: wgpu::Extent3d { width: side, height, depth_or_array_layers: depth },
         mip_level_count: 1,
         sample_count: 1,
         dimension: wgpu::TextureDimension::D3,
@@ -46,8 +47,10 @@ impl NodePool {
     /// Uploads the nodes that changed, and returns how many bytes that took.
     pub fn upload(&mut self, gpu: &Gpu, nodes: &mut Nodes) -> u64 {
         let needed = descriptor(nodes.branching(), nodes.extent());
-        if needed.size.depth_or_array_layers > self.texture.depth_or_array_layers() {
-            self.texture = gpu.deepen(&self.texture, &needed);
+        if needed.size.depth_or_array_layers > self.texture.depth_or_array_layers()
+            || needed.size.height > self.texture.height()
+        {
+            self.texture = gpu.enlarge(&self.texture, &needed);
         }
         let side = nodes.branching().side();
         let (mut block, mut uploaded) = (Vec::new(), 0);

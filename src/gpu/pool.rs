@@ -50,11 +50,13 @@ pub struct Pool {
 }
 
 impl Layout {
+    /// With no layers, it is a single entry that stands in for an empty pool.
     fn descriptor(&self, layers: u32) -> wgpu::TextureDescriptor<'static> {
+        let side = if layers == 0 { 1 } else { SIDE };
         use wgpu::TextureUsages as Usage;
         wgpu::TextureDescriptor {
             label: Some(self.label),
-            size: wgpu::Extent3d { width: SIDE, height: SIDE, depth_or_array_layers: layers },
+            size: wgpu::Extent3d { width: side, height: side, depth_or_array_layers: layers.max(1) },
             mip_level_count: 1,
             sample_count: 1,
             dimension: wgpu::TextureDimension::D2,
@@ -83,7 +85,7 @@ impl Pool {
             },
             cache: None,
         });
-        let texture = gpu.device.create_texture(&layout.descriptor(1));
+        let texture = gpu.device.create_texture(&layout.descriptor(0));
         let (free, staged) = Default::default();
         Self { layout, texture, scatter, end: 0, entries_in_use: 0, free, staged, uploaded_bytes: 0 }
     }
@@ -104,9 +106,7 @@ impl Pool {
     /// Frees everything, and gives the memory back.
     pub fn clear(&mut self, gpu: &Gpu) {
         (self.end, self.entries_in_use, self.free, self.staged) = Default::default();
-        if self.texture.depth_or_array_layers() > 1 {
-            self.texture = gpu.device.create_texture(&self.layout.descriptor(1));
-        }
+        self.texture = gpu.device.create_texture(&self.layout.descriptor(0));
     }
 
     /// None if the pool cannot grow any more.
@@ -144,9 +144,9 @@ impl Pool {
             return;
         }
         let needed = self.end.div_ceil(SIDE * SIDE);
-        if needed > self.texture.depth_or_array_layers() {
+        if needed > self.texture.depth_or_array_layers() || self.texture.width() < SIDE {
             let layers = (needed + needed / 4).min(MOST_LAYERS);
-            self.texture = gpu.deepen(&self.texture, &self.layout.descriptor(layers));
+            self.texture = gpu.enlarge(&self.texture, &self.layout.descriptor(layers));
         }
         let label = self.layout.scatter;
         let changes = gpu.buffer(label, wgpu::BufferUsages::STORAGE, bytemuck::cast_slice(&self.staged));

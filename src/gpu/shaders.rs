@@ -21,7 +21,9 @@ macro_rules! shader {
 
 pub const SCATTER: Shader = shader!("scatter", "pool");
 pub const BACKDROP: Shader = shader!("backdrop", "frame");
-pub const SURFACE: Shader = shader!("surface", "color", "frame", "pool", "lookup", "studio");
+pub const SURFACE: Shader = shader!("surface", "color", "frame", "pool", "lookup", "studio", "model");
+pub const CAPS: Shader = shader!("caps", "color", "frame", "pool", "lookup", "studio", "model");
+pub const FLAT: Shader = shader!("flat");
 pub const RESOLVE: Shader = shader!("resolve");
 
 impl Shader {
@@ -39,7 +41,7 @@ mod tests {
 
     #[test]
     fn every_shader_is_valid_with_no_optional_capability() {
-        let all = [SCATTER, BACKDROP, SURFACE, RESOLVE];
+        let all = [SCATTER, BACKDROP, SURFACE, CAPS, FLAT, RESOLVE];
         let folder = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/shaders")).unwrap();
         assert_eq!(folder.filter(|entry| entry.as_ref().unwrap().path().is_file()).count(), all.len());
         for Shader { name, source } in all {

@@ -1,7 +1,7 @@
 //! A brick's share of its parent: each group of eight texels, averaged in linear light.
 //!
 //! In Morton order a group's values stand side by side, so its sum is the difference of two
-//! running sums. The three channels share one integer, and one addition serves them all.
+//! running sums. The four channels share one integer, and one addition serves them all.
 
 use std::sync::LazyLock;
 
@@ -10,29 +10,26 @@ use crate::{
     tree::{BRICK_TEXELS, Mask, Texels, set_bits},
 };
 
-/// A channel's field in a sum: 18 bits of linear light, and room to add eight of them.
-const FIELD_BITS: u32 = 21;
-const WHITE: u32 = (1 << 18) - 1;
+/// A channel's field in a sum: 13 bits of linear light, and room to add eight of them.
+const FIELD_BITS: u32 = 16;
 
-/// Steps of linear light in the encoding table: over two to the smallest sRGB step.
+/// Steps of linear light: over two to the smallest sRGB step.
 const STEPS: usize = 1 << 13;
 
 struct Tables {
     /// For each channel, a byte's linear light, in that channel's field.
-    decode: [[u64; 256]; 3],
+    decode: [[u64; 256]; 4],
     encode: [u8; STEPS],
     /// For each size of group, what scales its sum to a step, in 32 fractional bits.
     to_step: [u64; 9],
 }
 
 static TABLES: LazyLock<Tables> = LazyLock::new(|| {
-    let linear = |byte: usize| (color::decode(byte as u8) * WHITE as f32).round() as u64;
+    let linear = |byte: usize| (color::decode(byte as u8) * (STEPS - 1) as f32).round() as u64;
     Tables {
-        decode: [0, 1, 2].map(|field| std::array::from_fn(|byte| linear(byte) << (field * FIELD_BITS))),
-        encode: std::array::from_fn(|step| color::encode((step as f32 + 0.5) / STEPS as f32)),
-        to_step: std::array::from_fn(|size| {
-            ((STEPS as u64) << 32) / (u64::from(WHITE + 1) * size.max(1) as u64)
-        }),
+        decode: [0, 1, 2, 3].map(|field| std::array::from_fn(|byte| linear(byte) << (field * FIELD_BITS))),
+        encode: std::array::from_fn(|step| color::encode(step as f32 / (STEPS - 1) as f32)),
+        to_step: std::array::from_fn(|size| (1 << 32) / size.max(1) as u64),
     }
 });
 
@@ -58,8 +55,8 @@ impl Averager {
         let Tables { decode, encode, to_step } = &*TABLES;
         let mut sum = 0u64;
         for (running, texel) in self.sums[1..].iter_mut().zip(values.iter()) {
-            let [r, g, b, _] = texel.0.to_le_bytes().map(usize::from);
-            sum = sum.wrapping_add(decode[0][r] | decode[1][g] | decode[2][b]);
+            let [r, g, b, through] = (texel.0 ^ 0xff << 24).to_le_bytes().map(usize::from);
+            sum = sum.wrapping_add(decode[0][r] | decode[1][g] | decode[2][b] | decode[3][through]);
             *running = sum;
         }
 
@@ -79,9 +76,9 @@ impl Averager {
             let sum = self.sums[start + size].wrapping_sub(self.sums[start]);
             let channel = |field: u32| {
                 let light = sum >> (field * FIELD_BITS) & ((1 << FIELD_BITS) - 1);
-                encode[((light * to_step[size]) >> 32) as usize % STEPS]
+                encode[((light * to_step[size] + (1 << 31)) >> 32) as usize % STEPS]
             };
-            *mean = Texel(u32::from_le_bytes([channel(0), channel(1), channel(2), u8::MAX]));
+            *mean = Texel(u32::from_le_bytes([channel(0), channel(1), channel(2), !channel(3)]));
         }
     }
 }

@@ -35,6 +35,8 @@ pub enum Change {
     Remove {
         index: usize,
     },
+    /// Only for a canvas whose layers have no bricks.
+    Level(Level),
 }
 
 impl Change {
@@ -45,14 +47,15 @@ impl Change {
                     + bricks.iter().flat_map(|b| &b.1).map(Texels::heap_bytes).sum::<usize>()
             }
             Self::Color { color, .. } | Self::Insert { layer: Layer { color, .. }, .. } => color.bytes(),
-            Self::Settings { .. } | Self::Remove { .. } => 0,
+            Self::Settings { .. } | Self::Remove { .. } | Self::Level(_) => 0,
         }
     }
 }
 
 pub struct Canvas {
     tree: Tree,
-    base_color: Srgb,
+    /// An interior has none: each part's own colour shows through its paint.
+    base_color: Option<Srgb>,
     /// From the bottom up; never empty.
     layers: Vec<Layer>,
     active: usize,
@@ -60,8 +63,8 @@ pub struct Canvas {
 }
 
 impl Canvas {
-    /// The tree must hold a mask for each brick of the layers, all of which are on `level`.
-    pub fn new(tree: Tree, level: Level, base_color: Srgb, layers: Vec<Layer>) -> Self {
+    /// All bricks of the layers are on `level`, and fit the tree's masks.
+    pub fn new(tree: Tree, level: Level, base_color: Option<Srgb>, layers: Vec<Layer>) -> Self {
         let composite = Composite::new(level, Default::default());
         let mut canvas = Self { tree, base_color, active: layers.len() - 1, layers, composite };
         canvas.flatten_all();
@@ -80,7 +83,7 @@ impl Canvas {
         self.composite.finest()
     }
 
-    pub fn base_color(&self) -> Srgb {
+    pub fn base_color(&self) -> Option<Srgb> {
         self.base_color
     }
 
@@ -100,9 +103,10 @@ impl Canvas {
         exists
     }
 
-    /// The colour at a surface point, in full detail.
-    pub fn sample(&self, position_cube: Vec3) -> Srgb {
-        Srgb::from_linear(self.composite.sample(&self.tree, position_cube, self.level().0.into()))
+    /// The colour at a point, in full detail. `under` shows where the canvas lets it through.
+    pub fn sample(&self, position_cube: Vec3, under: Option<Srgb>) -> Srgb {
+        let flat = self.composite.sample(&self.tree, position_cube, self.level().0.into());
+        Srgb::from_linear(flat.truncate() + flat.w * under.map_or(Vec3::ZERO, Srgb::to_linear))
     }
 
     pub fn take_changes(&mut self) -> Changes {
@@ -193,6 +197,10 @@ impl Canvas {
                 self.flatten_under(&color);
                 Change::Remove { index }
             }
+            Change::Level(level) => {
+                let fresh = Composite::new(level, self.composite.background());
+                Change::Level(mem::replace(&mut self.composite, fresh).finest())
+            }
             Change::Remove { index } => {
                 let layer = self.layers.remove(index);
                 self.active -= usize::from(self.active >= index && self.active > 0);
@@ -204,6 +212,8 @@ impl Canvas {
 
     /// Derives the composite again at these keys.
     pub fn flatten(&mut self, keys: impl IntoIterator<Item = BrickKey>) {
+        let keys: Vec<BrickKey> = keys.into_iter().collect();
+        self.tree.grow(keys.iter().copied());
         let mut bricks: Vec<_> =
             keys.into_iter().filter_map(|key| Some((self.tree.find(key)?, ()))).collect();
         bricks.sort_by_cached_key(|&(id, ())| self.tree[id].key.morton());

@@ -7,7 +7,7 @@
 
 use std::mem;
 
-use glam::Vec3;
+use glam::{Vec3, Vec4};
 use rayon::prelude::*;
 
 use super::{Blender, average::Averager};
@@ -118,13 +118,13 @@ impl Composite {
         (slot.content.painted != 0 || slot.rims != 0).then_some(&slot.content.texels)
     }
 
-    /// The filtered colour at a surface point, in linear light. A fractional level is a blend of
+    /// The filtered colour at a surface point, as [`Texel::flat_to_linear`] gives it. A fractional level is a blend of
     /// the two nearest.
-    pub fn sample(&self, tree: &Tree, position_cube: Vec3, level: f32) -> Vec3 {
+    pub fn sample(&self, tree: &Tree, position_cube: Vec3, level: f32) -> Vec4 {
         let fetch = |key| tree.find(key).and_then(|id| Some((&tree[id].mask, self.get(id)?)));
         let on = |level: f32| {
             filter(Level(level as u8), position_cube, fetch)
-                .unwrap_or_else(|| self.background.rgb().to_linear())
+                .unwrap_or_else(|| self.background.flat_to_linear())
         };
         let level = level.clamp(0.0, self.finest.0.into());
         on(level.floor()).lerp(on(level.ceil()), level.fract())

@@ -19,7 +19,8 @@ pub struct Bvh {
 }
 
 impl Bvh {
-    pub(super) fn new(positions: &[Vec3], triangles: &[Triangle]) -> Self {
+    /// There must be a triangle.
+    pub fn new(positions: &[Vec3], triangles: &[Triangle]) -> Self {
         let bounds = |&triangle| Aabb::from_points(&corners(positions, triangle).map(Vec3A::from));
         let boxes: Vec<Aabb> = triangles.iter().map(bounds).collect();
         let indices = (0..triangles.len() as u32).collect();
@@ -53,13 +54,14 @@ impl Bvh {
         Walk { nodes: &self.nodes, stack: near }
     }
 
-    /// Finds the triangle of least cost. `bound` is a cost that nothing in a box can beat.
+    /// Finds the cheapest triangle that costs under `least`. `bound` is a cost that nothing in a box can beat.
     pub(super) fn cheapest<T>(
         &self,
+        mut least: f32,
         bound: impl Fn(Vec3A, Vec3A) -> f32,
         mut cost: impl FnMut(u32) -> Option<(f32, T)>,
     ) -> Option<T> {
-        let (mut least, mut best) = (f32::INFINITY, None);
+        let mut best = None;
         let mut stack: SmallVec<[(f32, u32); STACK]> = smallvec![(0.0, 0)];
         while let Some((at_least, index)) = stack.pop() {
             let node = &self.nodes[index as usize];

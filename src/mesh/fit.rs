@@ -3,6 +3,8 @@
 use glam::{DMat4, DVec3, Vec3};
 use serde::{Deserialize, Serialize};
 
+use super::Halfspace;
+
 /// An axis-aligned box, in the file's own units.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Bounds(pub DVec3, pub DVec3);
@@ -67,6 +69,10 @@ impl CubeFit {
 
     pub fn to_world(&self, point_cube: Vec3) -> DVec3 {
         self.origin + point_cube.as_dvec3() * self.size
+    }
+
+    pub fn halfspace_to_cube(&self, halfspace: Halfspace) -> Halfspace {
+        Halfspace { offset: -halfspace.height(self.origin) / self.size, ..halfspace }
     }
 
     pub fn world_from_cube(&self) -> DMat4 {

@@ -1,4 +1,4 @@
-//! Triangles and the questions asked of them: rays, nearest points, shells.
+//! Triangles and the questions asked of them: rays, nearest points, shells, slices.
 //!
 //! A [`Mesh`] lives in its model's unit cube, the space that the tree subdivides. Its
 //! [`CubeFit`] leads back to the file's own units.
@@ -8,10 +8,14 @@ mod bvh;
 mod fit;
 mod query;
 pub mod shapes;
+mod slice;
+mod solid;
 mod soup;
 mod topology;
 mod vertex_normals;
 mod weld;
+
+use std::sync::OnceLock;
 
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
@@ -20,6 +24,8 @@ pub use self::{
     bvh::{Bvh, Walk},
     fit::{Bounds, CubeFit},
     query::{Ray, SurfacePoint},
+    slice::Halfspace,
+    solid::{Face, Segment, Solid, SolidPart},
     soup::{MeshError, Soup},
     topology::Topology,
     vertex_normals::{ShadedMesh, ShadedVertex},
@@ -43,6 +49,7 @@ pub struct Mesh {
     triangles: Vec<Triangle>,
     parts: Vec<Part>,
     bvh: Bvh,
+    solid: OnceLock<Solid>,
 }
 
 impl Mesh {
@@ -65,7 +72,7 @@ impl Mesh {
             Err(MeshError::Inconsistent("its parts do not add up to its triangles"))
         } else {
             let bvh = Bvh::new(&positions, &triangles);
-            Ok(Self { fit, positions, triangles, parts, bvh })
+            Ok(Self { fit, positions, triangles, parts, bvh, solid: OnceLock::new() })
         }
     }
 
@@ -98,6 +105,11 @@ impl Mesh {
     pub fn area(&self) -> f64 {
         let doubled = self.triangles.iter().map(|&t| area_normal(corners(&self.positions, t)));
         doubled.map(|normal| normal.length()).sum::<f64>() / 2.0 * self.fit.size.powi(2)
+    }
+
+    /// Worked out when first asked for.
+    pub fn solid(&self) -> &Solid {
+        self.solid.get_or_init(|| Solid::new(self))
     }
 
     pub fn topology(&self) -> Topology {

@@ -30,8 +30,9 @@ pub struct SurfacePoint {
 }
 
 impl Mesh {
-    /// The first point on a ray, which is given in the cube's space. Both sides of a face count.
-    pub fn cast(&self, ray: Ray) -> Option<SurfacePoint> {
+    /// The first point on a ray, which is given in the cube's space. Both sides of a face
+    /// count. `exists` is asked of a triangle and a point on it.
+    pub fn cast(&self, ray: Ray, exists: impl Fn(u32, DVec3) -> bool) -> Option<SurfacePoint> {
         // Starting near the cube keeps the boxes' single precision good for an eye far away.
         let approach = ((DVec3::splat(0.5) - ray.origin).dot(ray.direction) - 1.0).max(0.0);
         let ray = Ray { origin: ray.at(approach), ..ray };
@@ -42,8 +43,9 @@ impl Mesh {
             let (enter, leave) = (a.min(b).max_element().max(0.0), a.max(b).min_element());
             if enter <= leave { enter } else { f32::INFINITY }
         };
-        let (triangle, distance) = self.bvh.cheapest(enters, |triangle| {
-            let distance = distance_to_triangle(ray, self.corners(triangle))?;
+        let (triangle, distance) = self.bvh.cheapest(f32::INFINITY, enters, |triangle| {
+            let distance = distance_to_triangle(ray, self.corners(triangle))
+                .filter(|&at| exists(triangle, ray.at(at)))?;
             Some((distance as f32, (triangle, distance)))
         })?;
         Some(self.surface_point(triangle, ray.at(distance)))
@@ -52,11 +54,21 @@ impl Mesh {
     /// The surface point nearest to a point of the cube's space, or nothing if that is so far off
     /// that distances overflow.
     pub fn nearest(&self, point: DVec3) -> Option<SurfacePoint> {
+        self.nearest_within(point, f32::INFINITY, |_, _| true)
+    }
+
+    /// The same within a distance, among the triangles whose own nearest point `exists`.
+    pub fn nearest_within(
+        &self,
+        point: DVec3,
+        distance: f32,
+        exists: impl Fn(u32, DVec3) -> bool,
+    ) -> Option<SurfacePoint> {
         let rough = point.as_vec3a();
         let to_box = |min, max| rough.clamp(min, max).distance_squared(rough);
-        let (triangle, nearest) = self.bvh.cheapest(to_box, |triangle| {
+        let (triangle, nearest) = self.bvh.cheapest(distance * distance, to_box, |triangle| {
             let nearest = nearest_on_triangle(point, self.corners(triangle));
-            Some((nearest.distance_squared(point) as f32, (triangle, nearest)))
+            exists(triangle, nearest).then_some((nearest.distance_squared(point) as f32, (triangle, nearest)))
         })?;
         Some(self.surface_point(triangle, nearest))
     }

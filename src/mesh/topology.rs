@@ -1,8 +1,10 @@
 //! Which triangles share edges, and the shells that they form.
 
-use glam::Vec3;
+use std::f64::consts::TAU;
 
-use super::{Triangle, area_normal, buckets::Buckets, corners};
+use glam::{DVec3, Vec3};
+
+use super::{Mesh, Triangle, area_normal, buckets::Buckets, corners};
 
 /// No other triangle has this edge.
 const BOUNDARY: u32 = u32::MAX;
@@ -20,6 +22,10 @@ type Member = (u32, bool);
 fn ends(triangles: &[Triangle], edge: u32) -> [u32; 2] {
     let (triangle, corner) = (triangles[edge as usize / 3], edge as usize % 3);
     [triangle[corner], triangle[(corner + 1) % 3]]
+}
+
+fn edges_of(shell: &[u32]) -> impl Iterator<Item = u32> {
+    shell.iter().flat_map(|triangle| 3 * triangle..3 * triangle + 3)
 }
 
 impl Topology {
@@ -50,10 +56,60 @@ impl Topology {
         self.twins.iter().all(|&twin| twin < CROWDED)
     }
 
-    pub fn count_shells(&self, triangles: &[Triangle]) -> usize {
-        let mut count = 0;
-        self.for_each_shell(triangles, |_| count += 1);
-        count
+    /// Pairs up the faces round each crowded edge, so that solids which touch come apart whole.
+    ///
+    /// Going round the edge, a face either opens a wedge of solid or closes one, by its winding.
+    /// They pair as brackets do. Faces of different named parts pair only if nothing else is left.
+    pub(super) fn pair_crowded_edges(&mut self, mesh: &Mesh) {
+        /// Of two faces that lie on each other, the closing one comes first.
+        const NUDGE: f64 = 1e-3;
+        let triangles = mesh.triangles();
+        let part_ends: Vec<u32> = mesh
+            .parts()
+            .iter()
+            .scan(0, |end, part| Some(*end + part.triangles).inspect(|&next| *end = next))
+            .collect();
+        for by_part in [true, false] {
+            let crowded = (0..).zip(&self.twins).filter(|&(_, &twin)| twin == CROWDED).map(|(edge, _)| {
+                let [from, to] = ends(triangles, edge);
+                let [low, high] =
+                    [from.min(to), from.max(to)].map(|vertex| mesh.positions()[vertex as usize].as_dvec3());
+                let (u, v) = (high - low).normalize_or(DVec3::Z).any_orthonormal_pair();
+                let wing = mesh.corners(edge / 3)[(edge as usize + 2) % 3].as_dvec3() - low;
+                let opens = from > to;
+                let angle =
+                    (wing.dot(v).atan2(wing.dot(u)) + if opens { NUDGE } else { 0.0 }).rem_euclid(TAU);
+                let part = if by_part { part_ends.partition_point(|&end| end <= edge / 3) } else { 0 };
+                ((from.min(to), from.max(to), part), angle, opens, edge)
+            });
+            let mut crowded: Vec<_> = crowded.collect();
+            crowded.sort_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
+            for round in crowded.chunk_by(|a, b| a.0 == b.0) {
+                let mut open: Vec<u32> = Vec::new();
+                for (index, &(_, _, opens, edge)) in round.iter().chain(round).enumerate() {
+                    if opens {
+                        open.extend((index < round.len()).then_some(edge));
+                    } else if let Some(opener) = open.pop_if(|_| self.twins[edge as usize] == CROWDED) {
+                        (self.twins[edge as usize], self.twins[opener as usize]) = (opener, edge);
+                    }
+                }
+            }
+        }
+    }
+
+    /// The ends of those edges of a shell that have no twin.
+    pub(super) fn open_edges(&self, triangles: &[Triangle], shell: &[u32]) -> Vec<[u32; 2]> {
+        edges_of(shell)
+            .filter(|&edge| self.twins[edge as usize] >= CROWDED)
+            .map(|edge| ends(triangles, edge))
+            .collect()
+    }
+
+    /// Whether all neighbours in a shell are wound alike.
+    pub(super) fn agrees(&self, triangles: &[Triangle], shell: &[u32]) -> bool {
+        let starts = triangles.as_flattened();
+        let mut pairs = edges_of(shell).map(|edge| (edge, self.twins[edge as usize]));
+        pairs.all(|(edge, twin)| twin >= CROWDED || starts[edge as usize] != starts[twin as usize])
     }
 
     pub(super) fn boundary_vertices(&self, triangles: &[Triangle]) -> impl Iterator<Item = u32> {
@@ -77,7 +133,7 @@ impl Topology {
         strays
     }
 
-    fn for_each_shell(&self, triangles: &[Triangle], mut visit: impl FnMut(&[Member])) {
+    pub(super) fn for_each_shell(&self, triangles: &[Triangle], mut visit: impl FnMut(&[Member])) {
         let starts = triangles.as_flattened();
         let mut seen = vec![false; triangles.len()];
         let mut members = Vec::new();

@@ -32,6 +32,8 @@ pub struct Brush {
     /// From dab to dab, as a share of the diameter.
     pub spacing: f32,
     pub reach: Reach,
+    /// How far a dab on a cap goes in, as a share of its radius.
+    pub depth: f32,
 }
 
 impl Brush {
@@ -44,6 +46,7 @@ impl Brush {
             ("hardness", self.hardness, 0.0..=1.0),
             ("opacity", self.opacity, 0.0..=1.0),
             ("flow", self.flow, 0.0..=1.0),
+            ("depth", self.depth, 0.0..=1.0),
             ("spacing", self.spacing, Self::SPACING),
         ];
         if !(self.radius.is_finite() && self.radius > 0.0) {
@@ -63,7 +66,16 @@ impl Brush {
 impl Default for Brush {
     fn default() -> Self {
         let Preset { hardness, opacity, flow, spacing, reach, .. } = presets()[0];
-        Self { color: Srgb([0x2f, 0x7f, 0xd6]), radius: 1.0, hardness, opacity, flow, spacing, reach }
+        Self {
+            color: Srgb([0x2f, 0x7f, 0xd6]),
+            radius: 1.0,
+            depth: 1.0,
+            hardness,
+            opacity,
+            flow,
+            spacing,
+            reach,
+        }
     }
 }
 

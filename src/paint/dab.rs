@@ -13,11 +13,14 @@ const LEAST_RADIUS_TEXELS: f32 = 1.25;
 /// The sphere reaches across the whole cube well before this, and its square is still exact enough.
 const MOST_RADIUS_CUBES: f32 = 1e3;
 
+/// A point's filter reads texels up to this far away.
+pub const CELL_DIAGONAL: f32 = 1.74;
+
 /// Where a dab lands, in the unit cube.
 #[derive(Clone, Copy, Debug)]
 pub struct Dab {
     pub center: Vec3,
-    /// Of the surface there, as it is wound.
+    /// Of the cap, or of the surface as it is wound.
     pub normal: Vec3,
 }
 
@@ -50,6 +53,15 @@ impl Falloff {
     #[inline(always)]
     pub fn center_in(&self, dab: &Dab, key: BrickKey) -> Vec3 {
         dab.center * self.texels_per_cube - Vec3::from(key.corner() + 0.5)
+    }
+
+    /// Flattens a ball towards the plane across `normal`, to `depth` of its radius. The texels next
+    /// to the plane are as if on it, so the cap shows the whole disc.
+    #[inline(always)]
+    pub fn flattened<S: Simd>(simd: S, from_center: Vec3x16<S>, normal: Vec3, depth: f32) -> Vec3x16<S> {
+        let along = from_center.along(normal);
+        let stretched = (along.abs() - CELL_DIAGONAL).max(0.0) * depth.max(1e-3).recip();
+        from_center.minus(Vec3x16::splat(simd, normal).scale(along - stretched))
     }
 
     /// The dab's strength, and the share of each texel that its sphere covers. That share is the

@@ -2,6 +2,8 @@
 
 mod brush;
 mod dab;
+mod interior_fill;
+mod nearest_site;
 mod path;
 mod reach;
 mod stroke;
@@ -10,6 +12,7 @@ mod wet_brick;
 pub use self::{
     brush::{Brush, Preset, Reach, presets},
     dab::Dab,
+    interior_fill::{Band, Filling, fill_interior},
     path::{Contact, PathWalker},
     stroke::{Mode, Stroke, TooLarge},
 };

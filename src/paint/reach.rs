@@ -15,6 +15,7 @@ use super::{Dab, Reach};
 use crate::{
     lanes::*,
     mesh::Mesh,
+    section::Cutaway,
     tree::{BRICK_SIDE, BrickKey, Normalx16},
     view::{Camera, DepthMap, Probe, Sight},
 };
@@ -28,8 +29,8 @@ const GRAZING: (f32, f32) = (0.02, 0.09);
 const SLACK: (f32, f32) = (1.25, 0.05);
 
 /// Seen at a grazing angle, height along the normal says little. A texel is hidden by anything this
-/// many texels nearer.
-const DEEPEST: f32 = 24.0;
+/// many texels nearer, with and without the sides agreeing.
+const DEEPEST: (f32, f32) = (24.0, 3.0);
 
 /// A stroke's rule for reaching texels.
 pub enum Reacher {
@@ -54,7 +55,7 @@ impl Reacher {
     pub fn new(
         reach: Reach,
         camera: Option<&Camera>,
-        mesh: &Arc<Mesh>,
+        (mesh, cutaway): (&Arc<Mesh>, &Cutaway),
         texels_per_cube: f32,
         first: &Dab,
     ) -> Self {
@@ -64,7 +65,8 @@ impl Reacher {
             (_, Some(camera)) => {
                 let sight = Sight::new(camera, mesh, texels_per_cube);
                 let side = if sight.sees_front(first.center, first.normal) { 1.0 } else { -1.0 };
-                let depths = (reach == Reach::Visible).then(|| DepthMap::new(sight, Arc::clone(mesh)));
+                let depths = (reach == Reach::Visible)
+                    .then(|| DepthMap::new(sight, Arc::clone(mesh), cutaway.clone()));
                 Self::Eye(Box::new(Eye { sight, side, depths }))
             }
         }
@@ -126,11 +128,11 @@ impl BrickTest<'_> {
         let [x, y, z] = normals.direction.0;
         let extent = (x.abs() + y.abs() + z.abs()) * 0.5;
         // Past a silhouette the map shows some other surface, whose side means nothing here.
-        let beyond = height.simd_lt(-extent - SLACK.0) | to_seen.0[2].simd_gt(DEEPEST);
+        let beyond = height.simd_lt(-extent - SLACK.0) | to_seen.0[2].simd_gt(DEEPEST.0);
         let agrees = (cosine * beyond.select(splat(simd, *side), seen.side)).simd_gt(0.0) | normals.two_sided;
         let unhidden = agrees & (beyond | height.simd_le(extent + SLACK.0));
-        let on_it = !beyond & height.abs().simd_le(extent + SLACK.1);
-        let visible = (unhidden | on_it) & to_seen.0[2].simd_gt(-DEEPEST);
+        let on_it = !beyond & height.abs().simd_le(extent + SLACK.1) & to_seen.0[2].simd_gt(-DEEPEST.1);
+        let visible = (unhidden | on_it) & to_seen.0[2].simd_gt(-DEEPEST.0);
         (visible.select(facing(normals, cosine.abs()), splat(simd, 0.0)), cosine.simd_gt(0.0))
     }
 }

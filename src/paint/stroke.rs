@@ -5,8 +5,8 @@ use std::{mem, sync::Arc};
 use rustc_hash::FxHashMap;
 
 use super::{
-    Brush, Dab,
-    dab::Falloff,
+    Brush, Dab, Reach,
+    dab::{CELL_DIAGONAL, Falloff},
     reach::Reacher,
     wet_brick::{Applicator, WetBrick},
 };
@@ -14,7 +14,9 @@ use crate::{
     color::Texel,
     lanes::vectorized,
     layers::{Canvas, Change},
-    tree::BrickId,
+    mesh::Bounds,
+    section::Cutaway,
+    tree::{BrickId, BrickKey},
     view::Camera,
     workers,
 };
@@ -26,7 +28,7 @@ const DABS_PER_BATCH: usize = 32;
 const BUSY_BRICKS: usize = 128;
 
 /// A wet brick of surface takes about 2 kB in all, so this bounds a stroke near 3 GB. It is more than
-/// most models have at resolution 4096.
+/// most models have at resolution 4096. A brick of the inside has eight times the texels.
 const MOST_BRICKS: usize = 1_500_000;
 
 #[derive(Debug, thiserror::Error)]
@@ -48,8 +50,20 @@ pub struct Stroke {
 
 impl Stroke {
     /// Begins a stroke in the active layer. `first` is where it lands; it is not painted yet.
-    pub fn new(canvas: &Canvas, brush: &Brush, mode: Mode, camera: Option<&Camera>, first: &Dab) -> Self {
+    pub fn new(
+        canvas: &Canvas,
+        brush: &Brush,
+        mode: Mode,
+        camera: Option<&Camera>,
+        mut cutaway: Cutaway,
+        first: &Dab,
+    ) -> Self {
         let (mesh, texels_per_cube) = (canvas.tree().mesh(), canvas.level().resolution() as f32);
+        let inside = canvas.tree().is_solid();
+        if inside {
+            cutaway.treatments = None;
+        }
+        let reach = if inside { Reach::Through } else { brush.reach };
         let applicator = Applicator {
             layer: canvas.active(),
             mode,
@@ -58,17 +72,26 @@ impl Stroke {
             opacity: brush.opacity,
             flow: brush.flow,
             falloff: Falloff::new((brush.radius / mesh.fit().size) as f32, brush.hardness, texels_per_cube),
-            reacher: Reacher::new(brush.reach, camera, mesh, texels_per_cube, first),
+            reacher: Reacher::new(reach, camera, (mesh, &cutaway), texels_per_cube, first),
+            cutaway,
+            depth: (inside && brush.depth < 1.0).then_some(brush.depth),
         };
         Self { applicator, bricks: FxHashMap::default() }
     }
 
     pub fn add(&mut self, canvas: &mut Canvas, dabs: &[Dab]) -> Result<(), TooLarge> {
         let (applicator, mesh) = (&self.applicator, Arc::clone(canvas.tree().mesh()));
+        let (cutaway, margin) = (&applicator.cutaway, CELL_DIAGONAL / canvas.level().resolution() as f32);
+        let is_there = |key: BrickKey| {
+            let (min, max) = key.bounds();
+            let all_there = cutaway.clip.planes.is_empty() || cutaway.treatments.is_some();
+            all_there || cutaway.clip.sides_of(Bounds((min - margin).as_dvec3(), (max + margin).as_dvec3())).0
+        };
+        let most = if canvas.tree().is_solid() { MOST_BRICKS / 8 } else { MOST_BRICKS };
         for dabs in dabs.chunks(DABS_PER_BATCH) {
-            let reaches = |key| dabs.iter().any(|dab| applicator.falloff.reaches(dab, key));
-            let ids = canvas.bricks_within(applicator.reacher.needs_normals(), MOST_BRICKS, reaches);
-            let ids = ids.filter(|_| self.bricks.len() <= MOST_BRICKS).ok_or(TooLarge)?;
+            let reaches = |key| dabs.iter().any(|dab| applicator.falloff.reaches(dab, key)) && is_there(key);
+            let ids = canvas.bricks_within(applicator.reacher.needs_normals(), most, reaches);
+            let ids = ids.filter(|_| self.bricks.len() <= most).ok_or(TooLarge)?;
             if ids.len() >= BUSY_BRICKS {
                 workers::keep_awake();
             }

@@ -4,7 +4,7 @@ use glam::Vec3;
 
 use super::{
     Dab, Mode,
-    dab::Falloff,
+    dab::{CELL_DIAGONAL, Falloff},
     reach::{Reacher, facing},
 };
 use crate::{
@@ -12,7 +12,8 @@ use crate::{
     lanes::*,
     layers::{Blender, Shaded, Stack},
     mesh::Mesh,
-    tree::{Brick, Normalx16, Texels},
+    section::{Cutaway, Treatment},
+    tree::{Brick, Normalx16, Texels, mask_of},
 };
 
 /// What all bricks of a stroke have in common.
@@ -26,6 +27,9 @@ pub struct Applicator {
     pub flow: f32,
     pub falloff: Falloff,
     pub reacher: Reacher,
+    pub cutaway: Cutaway,
+    /// The brush's, for dabs on a cap that are not whole balls.
+    pub depth: Option<f32>,
 }
 
 const FRONT: i32 = 1 << 16;
@@ -105,27 +109,56 @@ fn lay_out<S: Simd>(
             run.normals.iter_mut().zip(normals).for_each(|(word, normal)| *word = normal.0.into());
         }
     }
+    leave_out_what_is_gone(simd, &mut runs, &applicator.cutaway, mesh, brick);
     if let Reacher::Eye(eye) = &applicator.reacher {
-        let (mut test, mut any_reached) = (eye.test(brick.key), false);
+        let mut test = eye.test(brick.key);
         for run in &mut runs {
-            let (places, present) = run.places(simd);
-            let (reached, front) = test.reached(simd, places, &run.normals(simd));
-            let (reached, normals) = (reached * present, i32x16::load_array(simd, run.normals));
+            let (reached, front) = test.reached(simd, run.places(simd).0, &run.normals(simd));
+            let normals = i32x16::load_array(simd, run.normals);
             run.normals = front.select(normals | FRONT, normals).to_array();
-            any_reached |= reached.simd_gt(0.0).any_true();
-            let words = run.place_words(simd) & 0x00ff_ffff | to_byte(reached) << 24;
-            run.places = bytemuck::cast(words.to_array());
+            run.limit_reach(simd, reached);
         }
-        if !any_reached {
-            return Box::default();
-        }
+    }
+    if runs.iter().all(|run| (run.place_words(simd) >> 24).simd_eq(0).all_true()) {
+        return Box::default();
     }
     stack.layers[applicator.layer].color.texels(brick.key).copy_to(blender.wet.first(brick.texels()));
     runs.iter_mut().zip(&blender.wet.0).for_each(|(run, before)| run.before = *before);
     runs
 }
 
+/// Takes away the reach of texels that are cut away or hidden. Those that the kept side's filter
+/// reads still count, so that paint runs right up to the cut.
+#[inline(always)]
+fn leave_out_what_is_gone<S: Simd>(simd: S, runs: &mut [Run], cutaway: &Cutaway, mesh: &Mesh, brick: &Brick) {
+    if cutaway.clip.planes.is_empty() && cutaway.treatments.is_none() {
+        return;
+    }
+    let texel = (brick.key.level().resolution() as f32).recip();
+    let origin = Vec3::from(brick.key.corner() + 0.5) * texel;
+    for run in runs.iter_mut() {
+        let kept = cutaway.clip.depth_near(simd, origin, texel, run.places(simd).0).simd_le(CELL_DIAGONAL);
+        run.limit_reach(simd, kept.select(splat(simd, 1.0), splat(simd, 0.0)));
+    }
+    if cutaway.treatments.is_some() {
+        let [cut, uncut] = [Treatment::Cut, Treatment::Uncut].map(|treatment| {
+            mask_of(mesh, brick.key, |triangle| cutaway.treatment(mesh, triangle) == treatment)
+        });
+        for [x, y, z, reach] in runs.iter_mut().flat_map(|run| &mut run.places).take(brick.texels()) {
+            let place = glam::U8Vec3::new(*x, *y, *z).as_uvec3();
+            *reach =
+                if uncut.rank(place).is_some() { u8::MAX } else { cut.rank(place).map_or(0, |_| *reach) };
+        }
+    }
+}
+
 impl Run {
+    #[inline(always)]
+    fn limit_reach<S: Simd>(&mut self, simd: S, share: f32x16<S>) {
+        let words = self.place_words(simd) & 0x00ff_ffff | to_byte(self.places(simd).1 * share) << 24;
+        self.places = bytemuck::cast(words.to_array());
+    }
+
     #[inline(always)]
     fn place_words<S: Simd>(&self, simd: S) -> i32x16<S> {
         i32x16::load_array(simd, bytemuck::cast(self.places))
@@ -153,7 +186,11 @@ impl Run {
         front: Option<bool>,
     ) -> bool {
         let (places, reach) = self.places(simd);
-        let (strength, mut ceiling) = applicator.falloff.strength(places.offset(-center));
+        let mut from_center = places.offset(-center);
+        if let Some(depth) = applicator.depth {
+            from_center = Falloff::flattened(simd, from_center, normal, depth);
+        }
+        let (strength, mut ceiling) = applicator.falloff.strength(from_center);
         if let Reacher::LikeTheDab = applicator.reacher {
             let normals = self.normals(simd);
             ceiling *= facing(&normals, normals.direction.along(normal));

@@ -22,13 +22,14 @@ pub struct BackdropPass {
 
 impl BackdropPass {
     pub fn new(gpu: &Gpu, frame_layout: &wgpu::BindGroupLayout) -> Self {
+        let (module, groups) = (shaders::BACKDROP.compile(gpu), [Some(frame_layout)]);
+        // Caps leave the stencil at zero, and this makes sure of it.
+        let zero = wgpu::StencilFaceState { pass_op: wgpu::StencilOperation::Zero, ..Default::default() };
+        let stencil = wgpu::StencilState { front: zero, back: zero, read_mask: 0, write_mask: u32::MAX };
         let spec = PipelineSpec {
-            label: "backdrop",
-            module: &shaders::BACKDROP.compile(gpu),
-            groups: &[Some(frame_layout)],
-            buffers: &[],
-            constants: &[],
-            depth_compare: Some(wgpu::CompareFunction::Always),
+            depth: Some(wgpu::CompareFunction::Always),
+            stencil,
+            ..PipelineSpec::new("backdrop", &module, &groups)
         };
         Self { pipeline: spec.build(gpu) }
     }

@@ -1,6 +1,6 @@
 //! A mesh in GPU buffers, as clusters of nearby triangles that are culled and sorted as a whole.
 
-use std::ops::Range;
+use std::{ops::Range, sync::Arc};
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use crate::{
     gpu::Gpu,
     mesh::{Bounds, CubeFit, Mesh, ShadedMesh, ShadedVertex},
+    section::{Cutaway, Treatment},
 };
 
 /// Few enough that a brush's region skips most of a scan, and enough that draw calls stay cheap.
@@ -19,6 +20,8 @@ const CLUSTERS_PER_BATCH: usize = 1024;
 pub(super) struct Cluster {
     /// In the cube.
     pub bounds: Bounds,
+    /// Whether its triangles are of parts that the planes leave whole.
+    pub uncut: bool,
     pub batch: usize,
     pub indices: Range<u32>,
     pub base_vertex: i32,
@@ -31,6 +34,8 @@ pub(super) struct Batch {
 
 pub struct Geometry {
     pub(super) fit: CubeFit,
+    /// What it was made for. Hidden parts are not in it.
+    pub treatments: Option<Arc<[Treatment]>>,
     pub(super) clusters: Vec<Cluster>,
     pub(super) batches: Vec<Batch>,
 }
@@ -42,20 +47,37 @@ impl Geometry {
         attributes: &wgpu::vertex_attr_array![0 => Float32x3, 1 => Snorm16x4],
     };
 
-    pub fn new(gpu: &Gpu, mesh: &Mesh) -> Self {
+    pub fn new(gpu: &Gpu, mesh: &Mesh, cutaway: &Cutaway) -> Self {
         // The hierarchy's leaves come in an order that keeps neighbours together.
         let mut walk = mesh.bvh().walk();
         let in_order = || std::iter::from_fn(|| walk.next(|_, _| true)).collect::<Vec<u32>>();
         let (shaded, order) = rayon::join(|| ShadedMesh::new(mesh), in_order);
 
-        let mut geometry = Self { fit: *mesh.fit(), clusters: Vec::new(), batches: Vec::new() };
-        for triangles in order.chunks(TRIANGLES_PER_CLUSTER * CLUSTERS_PER_BATCH) {
+        let mut geometry = Self {
+            fit: *mesh.fit(),
+            treatments: cutaway.treatments.clone(),
+            clusters: Vec::new(),
+            batches: Vec::new(),
+        };
+        let treated = |treatment| {
+            order
+                .iter()
+                .copied()
+                .filter(|&triangle| cutaway.treatment(mesh, triangle) == treatment)
+                .collect::<Vec<_>>()
+        };
+        let groups = [(false, treated(Treatment::Cut)), (true, treated(Treatment::Uncut))];
+        let batches = groups.iter().flat_map(|(uncut, own)| {
+            own.chunks(TRIANGLES_PER_CLUSTER * CLUSTERS_PER_BATCH).map(|batch| (*uncut, batch))
+        });
+        for (uncut, triangles) in batches {
             let clusters: Vec<_> =
                 triangles.par_chunks(TRIANGLES_PER_CLUSTER).map(|own| extract(&shaded, own)).collect();
             let (mut vertices, mut indices) = (Vec::new(), Vec::new());
             for (own_vertices, own_indices) in clusters {
                 geometry.clusters.push(Cluster {
                     bounds: Bounds::of(own_vertices.iter().map(|vertex| vertex.position.as_dvec3())),
+                    uncut,
                     batch: geometry.batches.len(),
                     indices: indices.len() as u32..(indices.len() + own_indices.len()) as u32,
                     base_vertex: vertices.len() as i32,

@@ -1,7 +1,11 @@
 //! Drawing a frame, one file to a pass. It knows nothing of the interface or the editor.
 
 mod backdrop;
+mod caps;
+mod flat;
 mod geometry;
+mod marks;
+mod model_groups;
 mod region;
 mod surface;
 mod target;
@@ -9,16 +13,19 @@ mod target;
 use glam::DVec3;
 use serde::Deserialize;
 
-use self::{backdrop::BackdropPass, surface::SurfacePass};
+use self::{
+    backdrop::BackdropPass, caps::CapsPass, marks::MarksPass, model_groups::ModelGroups, surface::SurfacePass,
+};
 pub use self::{geometry::Geometry, region::Region, target::Target};
 use crate::{
     color::Srgb,
+    document::{CapStyle, Document},
     gpu::{Gpu, Mirror},
     mesh::Bounds,
     view::View,
 };
 
-/// What a surface's colour shows. `surface.wgsl` has the same numbers.
+/// What a surface's colour shows. `model.wgsl` has the same numbers.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Deserialize, clap::ValueEnum)]
 pub enum Shading {
     /// The paint under studio lights.
@@ -49,6 +56,9 @@ pub struct Frame {
     /// Of all models.
     pub bounds: Bounds,
     pub shading: Shading,
+    pub caps: CapStyle,
+    /// Stands for the document's setup.
+    pub setup_version: u64,
     /// A flat colour in place of the studio's gradient.
     pub background: Option<Srgb>,
     pub cursor: Option<Cursor>,
@@ -60,6 +70,17 @@ pub struct Frame {
 pub struct ModelOnGpu {
     pub geometry: Geometry,
     pub skin: Mirror,
+    pub interior: Mirror,
+}
+
+impl ModelOnGpu {
+    pub fn mirror(&self, inside: bool) -> &Mirror {
+        if inside { &self.interior } else { &self.skin }
+    }
+
+    pub fn mirror_mut(&mut self, inside: bool) -> &mut Mirror {
+        if inside { &mut self.interior } else { &mut self.skin }
+    }
 }
 
 mod gpu_data {
@@ -75,9 +96,12 @@ mod gpu_data {
 }
 
 pub struct Renderer {
-    frame_layout: wgpu::BindGroupLayout,
+    /// Of the frame, a model, and a canvas's pools.
+    layouts: [wgpu::BindGroupLayout; 3],
     backdrop: BackdropPass,
     surface: SurfacePass,
+    caps: CapsPass,
+    marks: MarksPass,
     resolve: wgpu::RenderPipeline,
 }
 
@@ -86,14 +110,27 @@ impl Renderer {
         let frame_layout = gpu.layout("frame", wgpu::ShaderStages::VERTEX_FRAGMENT, &[Gpu::UNIFORM]);
         Self {
             backdrop: BackdropPass::new(gpu, &frame_layout),
-            surface: SurfacePass::new(gpu, &frame_layout),
+            surface: SurfacePass::new(gpu),
+            caps: CapsPass::new(gpu),
+            marks: MarksPass::new(gpu),
             resolve: Target::resolve_pipeline(gpu),
-            frame_layout,
+            layouts: [
+                frame_layout,
+                gpu.layout("model", wgpu::ShaderStages::VERTEX_FRAGMENT, &[Gpu::UNIFORM]),
+                Mirror::layout(gpu),
+            ],
         }
     }
 
     /// Draws a region of the picture, and leaves the rest of the target as it is.
-    pub fn draw(&mut self, gpu: &Gpu, target: &Target, frame: &Frame, models: &[ModelOnGpu], region: Region) {
+    pub fn draw(
+        &mut self,
+        gpu: &Gpu,
+        target: &Target,
+        frame: &Frame,
+        (document, models): (&Document, &[ModelOnGpu]),
+        region: Region,
+    ) {
         let [backdrop_top, backdrop_bottom] = backdrop::colors(frame.background);
         let data = gpu_data::Frame {
             backdrop_top,
@@ -102,14 +139,30 @@ impl Renderer {
             pixels_per_point: frame.pixels_per_point,
         };
         let uniform = gpu.buffer("frame", wgpu::BufferUsages::UNIFORM, bytemuck::bytes_of(&data));
-        let group = gpu.bind("frame", &self.frame_layout, [uniform.as_entire_binding()]);
+        let group = gpu.bind("frame", &self.layouts[0], [uniform.as_entire_binding()]);
+        let groups = ModelGroups::new(gpu, &self.layouts, frame, document, models);
+        let opaque = frame.caps.opacity >= 1.0;
         gpu.run("frame", |encoder| {
             let mut pass = target.begin(encoder, region);
             pass.set_bind_group(0, &group, &[]);
             self.backdrop.draw(&mut pass);
-            for model in models {
-                self.surface.draw(gpu, &mut pass, frame, model, region);
+            if opaque {
+                self.caps.draw(gpu, &mut pass, frame, document, &groups);
             }
+            for (index, model) in models.iter().enumerate() {
+                groups.bind(&mut pass, index, false);
+                self.surface.draw(
+                    gpu,
+                    &mut pass,
+                    (frame, region),
+                    (&model.geometry, &document.cutaway(index).clip),
+                    &groups,
+                );
+            }
+            if !opaque {
+                self.caps.draw(gpu, &mut pass, frame, document, &groups);
+            }
+            self.marks.draw(gpu, &mut pass, frame, document);
             drop(pass);
             target.resolve(gpu, encoder, &self.resolve, region);
         });

@@ -11,7 +11,7 @@ use super::Region;
 use crate::gpu::{Gpu, GpuError, shaders};
 
 const COLOR_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
-const DEPTH_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
+const DEPTH_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth24PlusStencil8;
 const SAMPLES: u32 = 4;
 
 pub struct Target {
@@ -28,11 +28,36 @@ pub(super) struct PipelineSpec<'a> {
     pub groups: &'a [Option<&'a wgpu::BindGroupLayout>],
     pub buffers: &'a [Option<wgpu::VertexBufferLayout<'a>>],
     pub constants: &'a [(&'a str, f64)],
-    /// None draws into the resolved picture, which has no depth.
-    pub depth_compare: Option<wgpu::CompareFunction>,
+    /// The depth test. None draws into the resolved picture, which has no depth.
+    pub depth: Option<wgpu::CompareFunction>,
+    pub stencil: wgpu::StencilState,
+    pub writes_depth: bool,
+    pub writes_color: bool,
+    /// By the fragment's alpha.
+    pub blended: bool,
 }
 
-impl PipelineSpec<'_> {
+impl<'a> PipelineSpec<'a> {
+    /// For opaque triangles that need no vertices.
+    pub fn new(
+        label: &'a str,
+        module: &'a wgpu::ShaderModule,
+        groups: &'a [Option<&'a wgpu::BindGroupLayout>],
+    ) -> Self {
+        Self {
+            label,
+            module,
+            groups,
+            buffers: &[],
+            constants: &[],
+            depth: Some(wgpu::CompareFunction::Greater),
+            stencil: Default::default(),
+            writes_depth: true,
+            writes_color: true,
+            blended: false,
+        }
+    }
+
     pub fn build(&self, gpu: &Gpu) -> wgpu::RenderPipeline {
         let (label, module) = (Some(self.label), self.module);
         let layout =
@@ -51,18 +76,26 @@ impl PipelineSpec<'_> {
                 module,
                 entry_point: None,
                 compilation_options: options(),
-                targets: &[Some(COLOR_FORMAT.into())],
+                targets: &[Some(wgpu::ColorTargetState {
+                    format: COLOR_FORMAT,
+                    blend: self.blended.then_some(wgpu::BlendState::ALPHA_BLENDING),
+                    write_mask: if self.writes_color {
+                        wgpu::ColorWrites::ALL
+                    } else {
+                        wgpu::ColorWrites::empty()
+                    },
+                })],
             }),
             primitive: Default::default(),
-            depth_stencil: self.depth_compare.map(|compare| wgpu::DepthStencilState {
+            depth_stencil: self.depth.map(|compare| wgpu::DepthStencilState {
                 format: DEPTH_FORMAT,
-                depth_write_enabled: Some(true),
+                depth_write_enabled: Some(self.writes_depth),
                 depth_compare: Some(compare),
-                stencil: Default::default(),
+                stencil: self.stencil.clone(),
                 bias: Default::default(),
             }),
             multisample: wgpu::MultisampleState {
-                count: self.depth_compare.map_or(1, |_| SAMPLES),
+                count: self.depth.map_or(1, |_| SAMPLES),
                 ..Default::default()
             },
             multiview_mask: None,
@@ -119,8 +152,7 @@ impl Target {
         let layout = gpu.layout("resolve", wgpu::ShaderStages::FRAGMENT, &[samples]);
         let module = &shaders::RESOLVE.compile(gpu);
         let groups = &[Some(&layout)];
-        PipelineSpec { label: "resolve", module, groups, buffers: &[], constants: &[], depth_compare: None }
-            .build(gpu)
+        PipelineSpec { depth: None, ..PipelineSpec::new("resolve", module, groups) }.build(gpu)
     }
 
     pub(super) fn resolve(
@@ -179,7 +211,7 @@ fn begin_pass<'a>(
     let depth = depth.map(|view| wgpu::RenderPassDepthStencilAttachment {
         view,
         depth_ops: Some(keep()),
-        stencil_ops: None,
+        stencil_ops: Some(keep()),
     });
     let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
         label: Some(label),

@@ -58,6 +58,8 @@ static TOUCHED: [u32; BRICK_TEXELS] = {
 };
 
 impl Mask {
+    pub const FULL: Self = Self([u64::MAX; 8]);
+
     /// From one word for each z, with bit `8y + x` for a texel.
     #[inline(always)]
     pub(super) fn from_slabs(slabs: &[u64; 8]) -> Self {

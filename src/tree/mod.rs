@@ -21,6 +21,7 @@ pub use self::{
     mask::{Mask, Neighbours, set_bits},
     normal::{Normalx16, PackedNormal},
     texels::{BrickBuffer, Texels},
+    voxelise::mask_of,
 };
 use crate::mesh::Mesh;
 
@@ -60,6 +61,8 @@ impl Brick {
 
 /// The bricks that paint has come near. A mask never changes once it is here.
 pub struct Tree {
+    /// Whether it is of the whole volume, where every mask is full, and not of the surface.
+    solid: bool,
     mesh: Arc<Mesh>,
     ids: FxHashMap<BrickKey, BrickId>,
     bricks: Vec<Brick>,
@@ -67,7 +70,16 @@ pub struct Tree {
 
 impl Tree {
     pub fn new(mesh: Arc<Mesh>) -> Self {
-        Self { mesh, ids: FxHashMap::default(), bricks: Vec::new() }
+        Self { solid: false, mesh, ids: FxHashMap::default(), bricks: Vec::new() }
+    }
+
+    /// A tree for a model's inside.
+    pub fn solid(mesh: Arc<Mesh>) -> Self {
+        Self { solid: true, ..Self::new(mesh) }
+    }
+
+    pub fn is_solid(&self) -> bool {
+        self.solid
     }
 
     pub fn mesh(&self) -> &Arc<Mesh> {
@@ -149,6 +161,9 @@ impl Tree {
 
     /// Adds missing bricks in the given order, in which siblings should be together.
     fn voxelise(&mut self, keys: &[BrickKey], with_normals: bool) {
+        if self.solid {
+            return keys.iter().for_each(|&key| _ = self.insert(key, Mask::FULL));
+        }
         let families: Vec<&[BrickKey]> = keys.chunk_by(|a, b| a.parent() == b.parent()).collect();
         let families = families.par_iter().with_min_len(FAMILIES_PER_TASK);
         let made: Vec<_> =

@@ -50,6 +50,18 @@ pub fn family(mesh: &Mesh, keys: &[BrickKey], with_normals: bool) -> Vec<(Mask, 
     }
 }
 
+/// The texels that the triangles which `counts` accepts touch.
+pub fn mask_of(mesh: &Mesh, key: BrickKey, counts: impl Fn(u32) -> bool) -> Mask {
+    let (grid, mut walk, mut slabs) = (Grid::new(key), mesh.bvh().walk(), Slabs::default());
+    while let Some(triangle) = walk.next(|min, max| grid.meets(min, max)) {
+        if counts(triangle) {
+            let touched = vectorized!(simd => grid.touched(simd, mesh.corners(triangle)));
+            slabs = std::array::from_fn(|z| slabs[z] | touched[z]);
+        }
+    }
+    Mask::from_slabs(&slabs)
+}
+
 /// For a mask that is known already.
 pub fn normals(mesh: &Mesh, key: BrickKey, mask: &Mask) -> Normals {
     let mut sums = NormalSums::default();

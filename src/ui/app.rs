@@ -3,9 +3,19 @@
 use egui::{CentralPanel, Panel, ScrollArea, ViewportCommand};
 
 use super::{
-    Action, Departure, brush_panel::BrushPanel, color_panel::ColorPanel, dialogs, file_flow::FileFlow,
-    inspector::Inspector, layers_panel::LayersPanel, menu, shortcuts, start_screen::StartScreen,
-    status_bar::StatusBar, theme, toolbar, view_bar, viewport::Viewport,
+    Action, Departure,
+    brush_panel::BrushPanel,
+    color_panel::ColorPanel,
+    cut::{self, CutPanel},
+    dialogs,
+    file_flow::FileFlow,
+    inspector::Inspector,
+    layers_panel::LayersPanel,
+    menu, shortcuts,
+    start_screen::StartScreen,
+    status_bar::StatusBar,
+    theme, toolbar, view_bar,
+    viewport::Viewport,
 };
 use crate::{
     editor::{Command, Editor, Navigation},
@@ -22,6 +32,9 @@ pub struct App {
     color: ColorPanel,
     brush: BrushPanel,
     layers: LayersPanel,
+    cut: CutPanel,
+    /// In place of the painting panels, and with the planes' gizmos.
+    cut_shown: bool,
     inspector: Inspector,
     status: StatusBar,
     help_shown: bool,
@@ -47,6 +60,8 @@ impl App {
             color: ColorPanel::default(),
             brush: BrushPanel::new(ctx),
             layers: LayersPanel::default(),
+            cut: CutPanel::default(),
+            cut_shown: false,
             inspector: Inspector::default(),
             status: StatusBar::default(),
             help_shown: false,
@@ -83,10 +98,10 @@ impl App {
             match action {
                 Action::Edit(command) => self.edit(ctx, command),
                 Action::Leave(departure) => self.files.leave(&mut self.editor, departure),
-                Action::ChooseFile => self.files.choose_file(&self.editor),
+                Action::Choose(purpose) => self.files.ask_system(&self.editor, purpose),
                 Action::TypePath => self.files.type_path(&self.editor),
                 Action::Save => self.files.save(&mut self.editor),
-                Action::SaveAs => self.files.save_as(&self.editor),
+                Action::ToggleCutTab => self.cut_shown ^= true,
                 Action::ToggleInspector => self.inspector.shown ^= true,
                 Action::ShowHelp => self.help_shown = true,
             }
@@ -155,7 +170,13 @@ impl App {
         Panel::right("settings").frame(theme::side()).resizable(false).exact_size(SIDE_PANEL_WIDTH).show(
             ui,
             |ui| {
-                ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+                if theme::tabs(ui, ["Paint", "Cut"], self.cut_shown, &shortcuts::CUT.tooltip(ui.ctx())) {
+                    actions.push(Action::ToggleCutTab);
+                }
+                ScrollArea::vertical().id_salt(self.cut_shown).auto_shrink(false).show(ui, |ui| {
+                    if self.cut_shown {
+                        return self.cut.show(ui, editor, document, actions);
+                    }
                     theme::section(ui, "Colour", |ui| self.color.show(ui, editor.brush(), actions));
                     theme::section(ui, "Brush", |ui| self.brush.show(ui, editor.brush(), document, actions));
                     theme::section(ui, "Layers", |ui| {
@@ -173,6 +194,9 @@ impl App {
         self.perform(ui.ctx(), actions);
 
         let mut actions = Vec::new();
+        if let (true, Ok(document)) = (self.cut_shown, self.editor.document()) {
+            cut::gizmo::show(ui.ctx(), self.viewport.rect(), self.editor.view(), document, &mut actions);
+        }
         view_bar::show(ui.ctx(), self.viewport.rect(), &self.editor, &mut actions);
         self.inspector.show(ui.ctx(), self.viewport.rect(), &self.editor, &mut actions);
         self.perform(ui.ctx(), actions);

@@ -11,7 +11,7 @@ use crate::{
 pub const SIZE: f32 = 92.0;
 const KNOB: f32 = 9.0;
 
-const AXES: [(&str, Color32); 3] = [
+pub const AXES: [(&str, Color32); 3] = [
     ("X", Color32::from_rgb(0xe8, 0x6a, 0x66)),
     ("Y", Color32::from_rgb(0x8c, 0xc8, 0x62)),
     ("Z", Color32::from_rgb(0x64, 0xa4, 0xee)),

@@ -53,6 +53,10 @@ impl BrushPanel {
         Percent::new("Flow", "How fast a stroke builds up").show(ui, &mut brush.flow, 0.0..=1.0);
         let spacing = Percent::new("Spacing", "From dab to dab, as a share of the diameter");
         Percent { logarithmic: true, ..spacing }.show(ui, &mut brush.spacing, Brush::SPACING);
+        if !document.setup().sections.is_empty() {
+            let depth = Percent::new("Depth", "How far a dab on a cap goes in, as a share of its radius");
+            depth.show(ui, &mut brush.depth, 0.0..=1.0);
+        }
         row(ui, "Reach", "Which surface inside the brush's sphere takes paint", |ui, _| {
             ui.spacing_mut().item_spacing.x = 1.0;
             for (reach, name, tooltip) in [

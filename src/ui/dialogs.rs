@@ -75,6 +75,10 @@ pub fn typed_path(ctx: &Context, purpose: Purpose, text: &mut String) -> Option<
     let (title, verb, hint) = match purpose {
         Purpose::Open => ("Open a file", "Open", "The path of a model (.obj) or a project (.ron):"),
         Purpose::Save => ("Save the project", "Save", "The path of the project (.ron):"),
+        Purpose::ExportOutline(_) => ("Export the outline", "Export", "The path of the drawing (.svg):"),
+        Purpose::ExportSlices => {
+            ("Export colour slices", "Export", "The path of a folder for them (.slices):")
+        }
     };
     ask(ctx, title, &[(verb, Answer::Yes), ("Cancel", Answer::Cancel)], |ui| {
         let label = ui.label(hint);

@@ -4,7 +4,9 @@ use std::ops::RangeInclusive;
 
 use egui::{DragValue, Slider, SliderClamping, Ui, emath::Numeric};
 
-const LABEL_WIDTH: f32 = 64.0;
+use crate::color::Srgb;
+
+const LABEL_WIDTH: f32 = 66.0;
 const VALUE_WIDTH: f32 = 52.0;
 
 /// `control` is given the label's id.
@@ -51,4 +53,15 @@ impl<'a> Percent<'a> {
             }
         });
     }
+}
+
+/// A swatch that opens a picker. Returns the new colour, if one was chosen.
+pub fn color_button(ui: &mut Ui, name: &str, Srgb(mut rgb): Srgb) -> Option<Srgb> {
+    let response = ui.scope(|ui| {
+        ui.spacing_mut().interact_size = egui::vec2(26.0, 18.0);
+        ui.spacing_mut().slider_width = 200.0;
+        ui.color_edit_button_srgb(&mut rgb)
+    });
+    response.inner.widget_info(|| egui::WidgetInfo::labeled(egui::Role::ColorWell, true, name));
+    response.inner.changed().then_some(Srgb(rgb))
 }

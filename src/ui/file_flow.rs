@@ -37,10 +37,25 @@ impl<T: Send + 'static> Pending<T> {
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+/// What a file's name is wanted for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Purpose {
     Open,
     Save,
+    /// Of this plane.
+    ExportOutline(usize),
+    ExportSlices,
+}
+
+impl Purpose {
+    /// A stack of slices is a folder.
+    fn extension(self) -> &'static str {
+        match self {
+            Self::Open | Self::Save => project::EXTENSION,
+            Self::ExportOutline(_) => "svg",
+            Self::ExportSlices => "slices",
+        }
+    }
 }
 
 pub struct Running {
@@ -57,7 +72,7 @@ enum Prompt {
     Unsaved(Departure),
     SystemDialog { purpose: Purpose, since: Instant, path: Pending<Option<PathBuf>> },
     TypedPath { purpose: Purpose, text: String },
-    Replace(PathBuf),
+    Replace(Purpose, PathBuf),
     Failure(String),
 }
 
@@ -70,6 +85,8 @@ pub struct FileFlow {
     next_save: Option<PathBuf>,
     /// The last path that was typed to be opened, which may need only a letter mended.
     last_typed: Option<String>,
+    /// For the status bar.
+    news: Option<String>,
     opened_a_model: bool,
     quitting: bool,
 }
@@ -83,6 +100,7 @@ impl FileFlow {
             departure: None,
             next_save: None,
             last_typed: None,
+            news: None,
             opened_a_model: false,
             quitting: false,
         }
@@ -117,10 +135,6 @@ impl FileFlow {
         }
     }
 
-    pub fn choose_file(&mut self, editor: &Editor) {
-        self.ask_system(editor, Purpose::Open);
-    }
-
     pub fn type_path(&mut self, editor: &Editor) {
         self.ask_typed(editor, Purpose::Open);
     }
@@ -131,16 +145,16 @@ impl FileFlow {
             self.next_save.as_ref().or(self.running.as_ref().and_then(|running| running.saving_to.as_ref()));
         match newest.map(PathBuf::as_path).or(editor.source()).filter(|path| formats::is_project(path)) {
             Some(path) => self.write(editor, path.to_owned()),
-            None => self.save_as(editor),
+            None => self.ask_system(editor, Purpose::Save),
         }
-    }
-
-    pub fn save_as(&mut self, editor: &Editor) {
-        self.ask_system(editor, Purpose::Save);
     }
 
     /// Takes in what threads have delivered, and returns news for the status bar.
     pub fn poll(&mut self, editor: &mut Editor) -> Option<String> {
+        self.take_delivery(editor).or(self.news.take())
+    }
+
+    fn take_delivery(&mut self, editor: &mut Editor) -> Option<String> {
         if let Some(Prompt::SystemDialog { purpose, since, path }) = &self.prompt
             && let Ok(path) = path.0.try_recv()
         {
@@ -188,7 +202,7 @@ impl FileFlow {
             Prompt::Unsaved(_) => dialogs::unsaved(ctx, &menu::document_name(editor).unwrap_or_default()),
             Prompt::SystemDialog { .. } => dialogs::waiting_for_system(ctx),
             Prompt::TypedPath { purpose, text } => dialogs::typed_path(ctx, *purpose, text),
-            Prompt::Replace(path) => dialogs::replace(ctx, path),
+            Prompt::Replace(_, path) => dialogs::replace(ctx, path),
             Prompt::Failure(message) => dialogs::failure(ctx, message),
         };
         let Some(answer) = answer else { return };
@@ -204,7 +218,7 @@ impl FileFlow {
                 self.last_typed = (purpose == Purpose::Open).then(|| text.clone());
                 self.use_path(editor, purpose, typed(&text), false);
             }
-            (Some(Prompt::Replace(path)), Answer::Yes) => self.write(editor, path),
+            (Some(Prompt::Replace(purpose, path)), Answer::Yes) => self.write_for(editor, purpose, path),
             _ => self.give_up(None),
         }
     }
@@ -233,14 +247,34 @@ impl FileFlow {
         if purpose == Purpose::Open {
             return self.leave(editor, Departure::By(Command::open(path)));
         }
-        let is_folder = path.is_dir() || path.to_string_lossy().ends_with(std::path::is_separator);
-        let path = if is_folder { path.join(menu::file_name(&suggestion(editor))) } else { path };
-        let named_in_full = formats::is_project(&path);
-        let path = if named_in_full { path } else { path.with_added_extension(project::EXTENSION) };
-        if path.exists() && !(system_asked && named_in_full) && Some(&*path) != editor.source() {
-            self.prompt = Some(Prompt::Replace(path));
+        let extension = purpose.extension();
+        let named_in_full = path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension));
+        let path = if named_in_full {
+            path
+        } else if path.is_dir() || path.to_string_lossy().ends_with(std::path::is_separator) {
+            path.join(menu::file_name(&suggestion(editor, purpose)))
         } else {
-            self.write(editor, path);
+            path.with_added_extension(extension)
+        };
+        if path.exists() && !(system_asked && named_in_full) && Some(&*path) != editor.source() {
+            self.prompt = Some(Prompt::Replace(purpose, path));
+        } else {
+            self.write_for(editor, purpose, path);
+        }
+    }
+
+    fn write_for(&mut self, editor: &mut Editor, purpose: Purpose, path: PathBuf) {
+        let news = format!("Exported {}", menu::file_name(&path));
+        let export = match purpose {
+            Purpose::Open | Purpose::Save => return self.write(editor, path),
+            Purpose::ExportOutline(plane) => Command::ExportSection { plane, path },
+            Purpose::ExportSlices => {
+                Command::ExportSlices { path, axis: None, resolution: None, layer_height: None, skin: None }
+            }
+        };
+        match editor.apply(export) {
+            Ok(_) => self.news = Some(news),
+            Err(error) => self.prompt = Some(Prompt::Failure(error.to_string())),
         }
     }
 
@@ -271,8 +305,8 @@ impl FileFlow {
         }
     }
 
-    fn ask_system(&mut self, editor: &Editor, purpose: Purpose) {
-        let suggested = suggestion(editor);
+    pub fn ask_system(&mut self, editor: &Editor, purpose: Purpose) {
+        let suggested = suggestion(editor, purpose);
         let dialog = rfd::AsyncFileDialog::new().set_directory(suggested.parent().unwrap_or(&suggested));
         let chosen: std::pin::Pin<Box<dyn Future<Output = _> + Send>> = match purpose {
             Purpose::Open => {
@@ -281,8 +315,8 @@ impl FileFlow {
                     formats::OPENS.map(|extension| [extension.to_owned(), extension.to_uppercase()]);
                 Box::pin(dialog.add_filter("Models and projects", both_cases.as_flattened()).pick_file())
             }
-            Purpose::Save => {
-                let dialog = dialog.add_filter("Octopaint project", &[project::EXTENSION]);
+            _ => {
+                let dialog = dialog.add_filter(purpose.extension(), &[purpose.extension()]);
                 Box::pin(dialog.set_file_name(menu::file_name(&suggested)).save_file())
             }
         };
@@ -291,18 +325,18 @@ impl FileFlow {
     }
 
     fn ask_typed(&mut self, editor: &Editor, purpose: Purpose) {
-        let path =
-            if purpose == Purpose::Save { suggestion(editor) } else { suggestion(editor).with_file_name("") };
+        let path = suggestion(editor, purpose);
+        let path = if purpose == Purpose::Open { path.with_file_name("") } else { path };
         let again = self.last_typed.clone().filter(|_| purpose == Purpose::Open);
         self.prompt = Some(Prompt::TypedPath { purpose, text: again.unwrap_or(path.display().to_string()) });
     }
 }
 
-/// Where the document would be saved: beside what it was opened from.
-fn suggestion(editor: &Editor) -> PathBuf {
+/// Where a file would be written: beside what it was opened from.
+fn suggestion(editor: &Editor, purpose: Purpose) -> PathBuf {
     let path = match editor.source() {
-        Some(source) => source.with_extension(project::EXTENSION),
-        None => PathBuf::from(menu::document_name(editor).unwrap_or_default() + "." + project::EXTENSION),
+        Some(source) => source.with_extension(purpose.extension()),
+        None => PathBuf::from(menu::document_name(editor).unwrap_or_default() + "." + purpose.extension()),
     };
     std::path::absolute(&path).unwrap_or(path)
 }

@@ -62,3 +62,9 @@ pub fn button(ui: &mut Ui, icon: &Icon, side: f32, name: &str, selected: bool) -
     }
     response
 }
+
+/// A switch for whether something shows. Returns whether it was clicked.
+pub fn eye(ui: &mut Ui, of: &str, visible: bool, side: f32) -> bool {
+    let (icon, verb) = if visible { (&EYE, "Hide") } else { (&SHUT_EYE, "Show") };
+    button(ui, icon, side, &format!("{verb} {of}"), false).on_hover_text(verb).clicked()
+}

@@ -105,7 +105,7 @@ fn views(ui: &mut Ui, current: Shading, actions: &mut Vec<Action>) {
     }
 }
 
-/// The key to `heat` in `surface.wgsl`.
+/// The key to `heat` in `model.wgsl`.
 fn scale(ui: &mut Ui, labels: [&str; 7]) {
     let (rect, _) = ui.allocate_exact_size(vec2(WIDTH, 18.0), Sense::hover());
     for (step, label) in labels.into_iter().enumerate() {

@@ -25,11 +25,7 @@ impl LayersPanel {
         for (index, layer) in canvas.layers().iter().enumerate().rev() {
             let (name, visible) = (&layer.settings.name, layer.settings.visible);
             ui.horizontal(|ui| {
-                let (icon, verb) = if visible { (&icons::EYE, "Hide") } else { (&icons::SHUT_EYE, "Show") };
-                if icons::button(ui, icon, ROW_HEIGHT, &format!("{verb} {name}"), false)
-                    .on_hover_text(verb)
-                    .clicked()
-                {
+                if icons::eye(ui, name, visible, ROW_HEIGHT) {
                     actions.push(
                         Command::Layer { layer: Some(index), name: None, visible: Some(!visible) }.into(),
                     );

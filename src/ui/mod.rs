@@ -5,6 +5,7 @@ mod app;
 mod axis_gizmo;
 mod brush_panel;
 mod color_panel;
+mod cut;
 mod dialogs;
 mod fields;
 mod file_flow;
@@ -36,11 +37,12 @@ enum Action {
     Edit(Command),
     /// Something that would drop the document, and so may need asking first.
     Leave(Departure),
-    ChooseFile,
+    /// Ask for a file's name, and then use it.
+    Choose(file_flow::Purpose),
     TypePath,
     Save,
-    SaveAs,
     ToggleInspector,
+    ToggleCutTab,
     ShowHelp,
 }
 

@@ -30,14 +30,13 @@ pub fn preview(preset: &Preset) -> ColorImage {
     let brush = Brush { color: Srgb([255; 3]), radius: height / 4.5, ..Brush::default() }.with_preset(preset);
     let wave = |t: f64| DVec3::new(width * (0.12 + 0.76 * t), height * (0.5 - 0.2 * (t * TAU).sin()), 0.0);
     let path: Vec<DVec3> = (0..=32).map(|step| wave(f64::from(step) / 32.0)).collect();
-    let painted = Gesture::new(&document, brush, Mode::Paint, None)
-        .and_then(|mut gesture| gesture.extend(&mut document, &path));
+    let painted = Gesture::new(&document, brush, Mode::Paint, None).extend(&mut document, &path);
     painted.expect("built-in presets are sound");
 
     let model = document.active_model();
     let pixels = (0..SIZE[0] * SIZE[1]).map(|index| {
         let center = DVec3::new((index % SIZE[0]) as f64 + 0.5, (index / SIZE[0]) as f64 + 0.5, 0.0);
-        Color32::from_white_alpha(model.skin.sample(model.mesh().fit().to_cube(center).as_vec3()).0[0])
+        Color32::from_white_alpha(model.skin.sample(model.mesh().fit().to_cube(center).as_vec3(), None).0[0])
     });
     ColorImage::new(SIZE, pixels.collect())
 }

@@ -2,7 +2,7 @@
 
 use egui::{Context, Event, Key, KeyboardShortcut, Modifiers};
 
-use super::{Action, Departure, brush_panel};
+use super::{Action, Departure, brush_panel, file_flow::Purpose};
 use crate::{
     editor::{Command, Editor, Navigation, Tool},
     paint::Brush,
@@ -66,10 +66,11 @@ fn look(editor: &Editor, side: Side) -> Option<Action> {
     when_open(editor, Navigation::Look(side))
 }
 
-pub const OPEN: Shortcut = key("Open…", COMMAND, Key::O, |_| Some(Action::ChooseFile));
+pub const OPEN: Shortcut = key("Open…", COMMAND, Key::O, |_| Some(Action::Choose(Purpose::Open)));
 pub const OPEN_PATH: Shortcut = key("Open by path…", COMMAND, Key::L, |_| Some(Action::TypePath));
 pub const SAVE: Shortcut = key("Save", COMMAND, Key::S, |e| when_open(e, Action::Save));
-pub const SAVE_AS: Shortcut = key("Save as…", COMMAND_SHIFT, Key::S, |e| when_open(e, Action::SaveAs));
+pub const SAVE_AS: Shortcut =
+    key("Save as…", COMMAND_SHIFT, Key::S, |e| when_open(e, Action::Choose(Purpose::Save)));
 pub const CLOSE: Shortcut =
     key("Close", COMMAND, Key::W, |e| when_open(e, Action::Leave(Departure::By(Command::Close))));
 pub const QUIT: Shortcut = key("Quit", COMMAND, Key::Q, |_| Some(Action::Leave(Departure::Quit)));
@@ -108,6 +109,7 @@ pub const LIGHTING: Shortcut = key("Lit or unlit", PLAIN, Key::U, |e| {
     )
 });
 pub const INSPECTOR: Shortcut = key("Inspector", PLAIN, Key::F3, |e| when_open(e, Action::ToggleInspector));
+pub const CUT: Shortcut = key("Paint or Cut tab", PLAIN, Key::C, |e| when_open(e, Action::ToggleCutTab));
 pub const HELP: Shortcut = key("Mouse and keys", PLAIN, Key::F1, |_| Some(Action::ShowHelp));
 
 const REDO_TOO: Shortcut = key("Redo", COMMAND, Key::Y, redo);
@@ -117,7 +119,7 @@ const CANCEL: Shortcut =
 #[rustfmt::skip]
 pub const ALL: &[&Shortcut] = &[
     &BRUSH, &ERASER, &PICKER, &FILL, &FILL_LAYER, &SMALLER, &LARGER, &CANCEL, &UNDO, &REDO, &REDO_TOO,
-    &FRAME, &SIDES[0], &SIDES[1], &SIDES[2], &SIDES[3], &SIDES[4], &SIDES[5], &PROJECTION, &LIGHTING, &INSPECTOR,
+    &FRAME, &SIDES[0], &SIDES[1], &SIDES[2], &SIDES[3], &SIDES[4], &SIDES[5], &PROJECTION, &LIGHTING, &CUT, &INSPECTOR,
     &OPEN, &OPEN_PATH, &SAVE, &SAVE_AS, &CLOSE, &QUIT, &HELP,
 ];
 

@@ -2,7 +2,7 @@
 
 use egui::{Align2, ColorImage, FontId, Image, Rect, RichText, Sense, TextureHandle, Ui, Vec2, vec2};
 
-use super::{Action, Departure, theme};
+use super::{Action, Departure, file_flow::Purpose, theme};
 use crate::editor::{Command, SAMPLES, Sample};
 
 const LARGEST_CARD: f32 = 220.0;
@@ -41,7 +41,7 @@ impl StartScreen {
             ui.add_space(20.0);
             ui.spacing_mut().button_padding.x = 22.0;
             if theme::button(ui, "Open a model or project…", true).clicked() {
-                actions.push(Action::ChooseFile);
+                actions.push(Action::Choose(Purpose::Open));
             }
             ui.weak("or drop an OBJ file on this window");
             ui.add_space(30.0);

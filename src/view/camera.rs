@@ -102,6 +102,12 @@ impl Camera {
         (point - self.eye).dot(self.forward())
     }
 
+    /// The direction from a point back along the line of sight.
+    pub fn towards_eye(&self, point: DVec3) -> DVec3 {
+        let parallel = -self.forward();
+        if self.ortho_height.is_some() { parallel } else { (self.eye - point).normalize_or(parallel) }
+    }
+
     /// The height of the picture at a depth.
     pub fn height_at(&self, depth: f64) -> f64 {
         self.ortho_height.unwrap_or(2.0 * depth * (self.fov.to_radians() / 2.0).tan())
@@ -109,7 +115,7 @@ impl Camera {
 
     /// The depth before which nothing is drawn or hit.
     pub fn near(&self) -> f64 {
-        if self.ortho_height.is_some() { 0.0 } else { self.distance() * 1e-3 }
+        if self.ortho_height.is_some() { 0.0 } else { self.distance() * 1e-2 }
     }
 }
 

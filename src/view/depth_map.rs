@@ -11,11 +11,15 @@
 
 use std::sync::{Arc, OnceLock, RwLock};
 
-use glam::{DMat4, DVec3, DVec4, IVec2, Mat3A, Vec3, Vec3A, Vec4};
+use glam::{DMat3, DMat4, DVec3, DVec4, IVec2, Mat3A, Vec3, Vec3A, Vec4};
 use rustc_hash::FxHashMap;
 
 use super::Camera;
-use crate::{lanes::*, mesh::Mesh};
+use crate::{
+    lanes::*,
+    mesh::{Bvh, Mesh},
+    section::{Clip, Cutaway, PLANES, Treatment},
+};
 
 const TILE: usize = 32;
 
@@ -101,6 +105,9 @@ pub struct Seen<S: Simd> {
 pub struct DepthMap {
     sight: Sight,
     mesh: Arc<Mesh>,
+    cutaway: Cutaway,
+    /// Over the cutaway's caps, if it has any.
+    caps: Option<Bvh>,
     tiles: RwLock<FxHashMap<TileKey, SharedTile>>,
 }
 
@@ -116,8 +123,11 @@ pub struct Probe<'a> {
 const NOTHING: f32 = 1e12;
 
 impl DepthMap {
-    pub fn new(sight: Sight, mesh: Arc<Mesh>) -> Self {
-        Self { sight, mesh, tiles: RwLock::default() }
+    pub fn new(sight: Sight, mesh: Arc<Mesh>, cutaway: Cutaway) -> Self {
+        let triangles: Vec<_> =
+            (0..cutaway.caps.len() as u32).map(|cap| [0, 1, 2].map(|corner| 3 * cap + corner)).collect();
+        let caps = (!triangles.is_empty()).then(|| Bvh::new(cutaway.caps.as_flattened(), &triangles));
+        Self { sight, mesh, cutaway, caps, tiles: RwLock::default() }
     }
 
     /// For points at about this depth.
@@ -156,24 +166,38 @@ impl DepthMap {
         let outward = walls.abs();
 
         let mut tile = Box::new(Tile([[NOTHING; LANES]; _]));
-        let mut walk = self.mesh.bvh().walk();
-        while let Some(triangle) = walk.next(|min, max| {
+        let shows = |min: Vec3A, max: Vec3A| {
             let furthest_in =
                 walls * ((min + max) * 0.5).extend(1.0) + outward * ((max - min) * 0.5).extend(0.0);
             furthest_in.cmpge(Vec4::ZERO).all()
-        }) {
-            let [a, b, c] = self.mesh.corners(triangle);
-            let to_tile = |p: Vec3| project * p.as_dvec3().extend(1.0);
-            tile.draw(simd, [to_tile(a), to_tile(b), to_tile(c)], sight.near);
+        };
+        let (mut walk, whole) = (self.mesh.bvh().walk(), Clip::default());
+        while let Some(triangle) = walk.next(shows) {
+            let clip = match self.cutaway.treatment(&self.mesh, triangle) {
+                Treatment::Cut => &self.cutaway.clip,
+                Treatment::Uncut => &whole,
+                Treatment::Hidden => continue,
+            };
+            tile.draw(simd, &project, self.mesh.corners(triangle), clip, sight.near);
+        }
+        let mut caps = self.caps.as_ref().map(Bvh::walk);
+        while let Some(cap) = caps.as_mut().and_then(|walk| walk.next(shows)) {
+            tile.draw(simd, &project, self.cutaway.caps[cap as usize], &whole, sight.near);
         }
         tile
     }
 }
 
 impl Tile {
-    /// Corners are `(x, y, w, depth)`.
+    /// `project` leads from the cube to `(x, y, w, depth)`.
     #[inline(always)]
-    fn draw<S: Simd>(&mut self, simd: S, corners: [DVec4; 3], near: f32) {
+    fn draw<S: Simd>(&mut self, simd: S, project: &DMat4, triangle: [Vec3; 3], clip: &Clip, near: f32) {
+        let points = [triangle[0].as_dvec3(), triangle[1].as_dvec3(), triangle[2].as_dvec3()];
+        let corners = [
+            *project * points[0].extend(1.0),
+            *project * points[1].extend(1.0),
+            *project * points[2].extend(1.0),
+        ];
         let [a, b, c] = [corners[0].truncate(), corners[1].truncate(), corners[2].truncate()];
         let (mut low, mut high) = (IVec2::ZERO, IVec2::splat(TILE as i32 - 1));
         if a.z.min(b.z).min(c.z) > 0.0 {
@@ -189,6 +213,12 @@ impl Tile {
         let edges = [b.cross(c) * side, c.cross(a) * side, a.cross(b) * side];
         let total = (edges[0] + edges[1] + edges[2]).as_vec3();
         let weighted = edges[0] * corners[0].w + edges[1] * corners[1].w + edges[2] * corners[2].w;
+        let mut heights = [Vec3::ZERO; PLANES];
+        for (height, plane) in heights.iter_mut().zip(&clip.planes) {
+            *height = (DMat3::from_cols(edges[0], edges[1], edges[2])
+                * DVec3::from(points.map(|p| plane.height(p))))
+            .as_vec3();
+        }
         let [e0, e1, e2, weighted] =
             [edges[0].as_vec3(), edges[1].as_vec3(), edges[2].as_vec3(), weighted.as_vec3()];
 
@@ -197,6 +227,14 @@ impl Tile {
             for row in low.y as usize..=high.y as usize {
                 let y = row as f32 + 0.5;
                 let inside = at(e0, x, y).min(at(e1, x, y)).min(at(e2, x, y)).simd_ge(0.0);
+                let inside = inside
+                    & clip
+                        .depth_in_cut(
+                            simd,
+                            #[inline(always)]
+                            |plane| at(heights[plane], x, y),
+                        )
+                        .simd_le(0.0);
                 let depth = at(weighted, x, y) / at(total, x, y);
                 let pixels = &mut self.0[row * (TILE / LANES) + column];
                 let before = f32x16::load_array_ref(simd, pixels);

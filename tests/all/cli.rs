@@ -139,3 +139,17 @@ fn refused_input_exits_with_1_and_wrong_usage_with_2() {
         );
     }
 }
+
+#[test]
+fn render_uses_a_named_view() {
+    let mut studio = two_boxes();
+    studio.run(r##"FillInterior(color: "#000000"), Section(plane: 2, point: (0, 0, 0.5)), SaveView(name: "Open"), RemoveSection(plane: 2), Save(path: "$/a.ron")"##);
+    assert_eq!(
+        octopaint(&studio, "render a.ron -o a.png --size 90x60 --shading unlit --view Open", true).status,
+        0
+    );
+    assert_eq!(image::open(studio.path("a.png")).unwrap().into_rgb8()[(45, 30)].0, BLACK);
+    assert!(
+        octopaint(&studio, "render a.ron -o a.png --view Shut", true).errors.contains("choose from Open")
+    );
+}

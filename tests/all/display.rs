@@ -33,16 +33,18 @@ fn the_gpu_lookup_equals_the_cpu_one() {
         let picture = studio.picture();
         let (skin, view, mut compared) = (studio.skin(), *studio.editor.view(), 0);
         for (center, drawn) in covered(&studio, &picture) {
-            let hit = |offset| studio.editor.hit_at(center + offset).unwrap().point;
+            let hit = |offset| studio.editor.hit_at(center + offset).unwrap();
             let point = hit(DVec2::ZERO);
+            let triangle =
+                |offset| skin.tree().mesh().nearest(hit(offset).position_cube.as_dvec3()).unwrap().triangle;
             let slant = point.normal.as_dvec3().dot(-view.camera.forward());
             // Across a triangle's edge, a pixel is a mix of two lookups.
             let corners = [dvec2(-0.5, -0.5), dvec2(0.5, -0.5), dvec2(-0.5, 0.5), dvec2(0.5, 0.5)];
-            if slant > 0.3 && corners.iter().all(|&corner| hit(corner).triangle == point.triangle) {
+            if slant > 0.3 && corners.iter().all(|&corner| triangle(corner) == triangle(DVec2::ZERO)) {
                 let footprint = view.pixel_size(1.0) / skin.tree().mesh().fit().size / slant.sqrt();
                 let expected =
-                    skin.composite().sample(skin.tree(), point.position, -footprint.log2() as f32 - 3.0);
-                let expected = Srgb::from_linear(expected).0;
+                    skin.composite().sample(skin.tree(), point.position_cube, -footprint.log2() as f32 - 3.0);
+                let expected = Srgb::from_linear(expected.truncate()).0;
                 assert!(
                     difference(drawn, expected) <= 1,
                     "{drawn:?} for {expected:?} at {center}, size {size}"
@@ -87,7 +89,8 @@ fn no_background_and_no_darkening_at_any_zoom() {
             for factor in [0.02, 0.07, 0.3, 1.0, 5.0, 40.0, 900.0] {
                 studio.run(&format!("Camera(eye: {eye}, target: (0, 0, 0), size: (200, 200)), Navigate(Zoom(factor: {factor}, at: (100, 100)))"));
                 // On a magenta background, the silhouette counts too.
-                let picture = studio.editor.picture(Some(Shading::Unlit), Some(Srgb([255, 0, 255]))).unwrap();
+                let picture =
+                    studio.editor.picture(Some(Shading::Unlit), Some(Srgb([255, 0, 255])), None).unwrap();
                 assert!(picture.pixels().all(|pixel| pixel[0] == 255), "from {eye}, zoomed by {factor}");
                 assert!(picture.pixels().any(|pixel| pixel[2] < 255));
             }
@@ -190,7 +193,7 @@ fn drawing_only_what_changed_gives_the_whole_picture() {
     let patched = shown(&studio);
     assert!(patched != with_outline);
     studio.picture();
-    assert!(studio.editor.picture(None, None).unwrap() == patched);
+    assert!(studio.editor.picture(None, None, None).unwrap() == patched);
 }
 
 #[test]
@@ -198,7 +201,7 @@ fn the_lod_view_shows_coarser_levels_from_further_off() {
     let mut studio = Studio::with_gpu(&slab(Soup::default(), -1.0, 0.0), 2048);
     let mut middle = |height: f64| {
         studio.run(&format!("Camera(ortho_height: {height}, size: (32, 32))"));
-        let [r, g, b] = studio.editor.picture(Some(Shading::Lod), None).unwrap()[(16, 16)].0;
+        let [r, g, b] = studio.editor.picture(Some(Shading::Lod), None, None).unwrap()[(16, 16)].0;
         glam::U8Vec3::new(r, g, b).max_position()
     };
     // Blue at full detail, green at a quarter, red at a 64th.
@@ -218,7 +221,7 @@ fn far_off_and_tiny_models_are_painted_and_drawn_alike() {
             "Brush(radius: {:e}, hardness: 0), Drag(pixels: [(150, 150), (250, 220)])",
             0.3 * scale
         ));
-        studio.editor.picture(None, None).unwrap()
+        studio.editor.picture(None, None, None).unwrap()
     });
     for picture in &pictures[1..] {
         let differing = picture.pixels().zip(pictures[0].pixels()).filter(|(a, b)| difference(a.0, b.0) > 2);

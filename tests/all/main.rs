@@ -3,12 +3,14 @@
 mod cli;
 mod display;
 mod history;
+mod interior;
 mod models;
 mod navigation;
 mod painting;
 mod projects;
 mod reach;
 mod real_models;
+mod sections;
 mod support;
 mod tree;
 mod window;

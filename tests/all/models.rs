@@ -101,7 +101,7 @@ fn loose_triangles_with_rounding_errors_weld_into_one_closed_shell() {
     }
     let mesh = loose.into_mesh().unwrap();
     assert!(mesh.topology().is_closed());
-    assert_eq!(mesh.topology().count_shells(mesh.triangles()), 1);
+    assert_eq!(mesh.solid().shell_count(), 1);
 }
 
 #[test]

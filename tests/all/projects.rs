@@ -157,7 +157,7 @@ fn a_project_holds_several_models_each_with_its_own_tree() {
     );
     let picture = studio.picture();
     assert_eq!((picture[(100, 200)].0, picture[(300, 200)].0), (BLACK, RED));
-    assert_eq!(studio.editor.hit_at(dvec2(300.0, 200.0)).unwrap().model, 1);
+    assert_eq!(studio.editor.hit_at(dvec2(300.0, 200.0)).unwrap().canvas.model, 1);
 }
 
 #[test]
@@ -172,7 +172,7 @@ fn every_file_in_projects_is_a_sample_that_looks_like_its_thumbnail() {
             sample.name,
             thumbnail.dimensions()
         ));
-        let picture = studio.editor.picture(None, None).unwrap();
+        let picture = studio.editor.picture(None, None, None).unwrap();
         let differing = picture.pixels().zip(thumbnail.pixels()).filter(|(a, b)| difference(a.0, b.0) > 24);
         assert!(differing.count() < picture.pixels().len() / 100, "{}", sample.name);
     }
@@ -188,4 +188,24 @@ fn a_project_of_format_1_opens_whole() {
     assert_eq!(layers, [("Paint", true), ("Hidden", false), ("Half black", true)]);
     assert_eq!((studio.color(0.1, 0.1, 0.0), studio.color(0.9, 0.9, 0.0)), (RED, WHITE));
     assert!(difference(studio.color(0.5, 0.5, 1.0), [188; 3]) <= 1);
+}
+
+#[test]
+fn two_models_interfere_like_two_parts() {
+    let mut studio = Studio::empty();
+    let model = |x: f64| {
+        Model::unpainted(
+            String::new(),
+            crate::sections::cube(Soup::default(), "", DVec3::X * x, 0.5).into_mesh().unwrap(),
+            Level(2),
+        )
+    };
+    let document = Document::new(vec![model(0.0), model(0.75)]);
+    Snapshot::new(&document, Default::default()).save(&studio.path("two.ron"), &Progress::default()).unwrap();
+    studio.run(r#"Open(path: "$/two.ron"), Section(plane: 2)"#);
+    let measures = crate::sections::measure(&mut studio, 2);
+    assert!(
+        (measures.area - 1.75).abs() < 1e-4 && (measures.overlap_area - 0.25).abs() < 1e-4,
+        "{measures:?}"
+    );
 }

@@ -6,22 +6,29 @@ use std::{fs, path::PathBuf};
 use glam::dvec2;
 use octopaint::editor::Command;
 
-use crate::support::*;
+use crate::{
+    sections::{green_pixels, measure},
+    support::*,
+};
+
+/// Those in formats that Octopaint reads, each with its row of the manifest.
+fn models() -> Vec<(PathBuf, Vec<String>)> {
+    let folder = PathBuf::from(std::env::var_os("OCTOPAINT_MODELS").unwrap());
+    let manifest = fs::read_to_string(folder.join("MANIFEST.tsv")).unwrap();
+    let rows = manifest.lines().map(|row| row.split('\t').map(str::to_owned).collect::<Vec<_>>());
+    let models: Vec<_> =
+        rows.filter(|row| row[0].ends_with(".obj")).map(|row| (folder.join(&row[0]), row)).collect();
+    assert!(!models.is_empty());
+    models
+}
 
 #[test]
 #[ignore = "needs OCTOPAINT_MODELS"]
 fn real_models_have_their_measures_and_take_paint_wherever_they_are_seen() {
-    let folder = PathBuf::from(std::env::var_os("OCTOPAINT_MODELS").unwrap());
-    let manifest = fs::read_to_string(folder.join("MANIFEST.tsv")).unwrap();
-    let rows: Vec<Vec<&str>> = manifest.lines().map(|row| row.split('\t').collect()).collect();
-    let rows: Vec<_> = rows.iter().filter(|row| row[0].ends_with(".obj")).collect();
-    assert!(!rows.is_empty());
-    for row in rows {
+    for (path, row) in models() {
         let mut studio = Studio::empty_with_gpu();
         studio.run("Camera(size: (300, 300))");
-        studio
-            .apply(Command::Open { path: folder.join(row[0]), resolution: Some(1024), branching: None })
-            .unwrap();
+        studio.apply(Command::Open { path: path, resolution: Some(1024), branching: None }).unwrap();
         let mesh = studio.skin().tree().mesh();
         let side = mesh.fit().bounds.longest_side();
         assert_eq!(
@@ -49,5 +56,25 @@ fn real_models_have_their_measures_and_take_paint_wherever_they_are_seen() {
         let before = studio.picture();
         studio.run(r#"Save(path: "$/a.ron"), Open(path: "$/a.ron")"#);
         assert!(studio.picture() == before, "{}", row[0]);
+    }
+}
+
+#[test]
+#[ignore = "needs OCTOPAINT_MODELS"]
+fn caps_of_real_models_are_drawn_as_they_are_measured() {
+    for (path, _) in models() {
+        let mut studio = Studio::empty_with_gpu();
+        studio.apply(Command::open(&path)).unwrap();
+        let solid = studio.try_run(r##"Fill(color: "#ffffff"), FillInterior(color: "#00ff00")"##).is_ok();
+        assert_eq!(solid, !path.ends_with("mountain.obj"));
+        for normal in ["(1, 0, 0)", "(0, 1, 0)", "(1, 2, -3)"] {
+            studio.run(&format!("Camera(size: (600, 600), ortho_height: 1), Section(plane: 0, normal: {normal}), Navigate(LookAtCut(0))"));
+            let (pixel, area) = (studio.editor.view().pixel_size(1.0), measure(&mut studio, 0).area);
+            let drawn = green_pixels(&mut studio) * pixel * pixel;
+            assert!(
+                (drawn - area).abs() <= 0.02 * area && (area > 0.0) == solid,
+                "{path:?} across {normal}: {drawn}, not {area}"
+            );
+        }
     }
 }

@@ -137,14 +137,18 @@ impl Studio {
     pub fn apply(&mut self, command: Command) -> Result<Outcome, CommandError> {
         let outcome = self.editor.apply(command);
         if let (Ok(document), false) = (self.editor.document(), self.editor.is_mid_stroke()) {
-            document.models().iter().for_each(|model| check(&model.skin));
+            document.canvas_ids().for_each(|id| check(document.canvas(id)));
         }
         outcome
     }
 
     /// The message of a command that must fail and change nothing.
     pub fn refusal(&mut self, command: &str) -> String {
-        let state = |studio: &Self| (studio.paint(), *studio.editor.view(), *studio.editor.brush());
+        let state = |studio: &Self| {
+            let document = studio.editor.document().unwrap();
+            let paint: Vec<Paint> = document.canvas_ids().map(|id| Paint::of(document.canvas(id))).collect();
+            (paint, document.setup().clone(), *studio.editor.view(), *studio.editor.brush())
+        };
         let before = state(self);
         let message = self.try_run(command).unwrap_err().to_string();
         assert!(state(self) == before, "{command} changed something");
@@ -184,14 +188,19 @@ impl Studio {
     }
 
     pub fn picture(&mut self) -> RgbImage {
-        self.editor.picture(Some(Shading::Unlit), Some(Srgb(BACKGROUND))).unwrap()
+        self.editor.picture(Some(Shading::Unlit), Some(Srgb(BACKGROUND)), None).unwrap()
+    }
+
+    /// With or without the caps' outline, hatching, interference and translucency.
+    pub fn picture_with(&mut self, marks: bool) -> RgbImage {
+        self.editor.picture(Some(Shading::Unlit), Some(Srgb(BACKGROUND)), Some(marks)).unwrap()
     }
 }
 
 /// The composite, however it came about, is what the layers give when flattened afresh.
 fn check(canvas: &Canvas) {
     let (old, layers) = (canvas.tree(), canvas.layers());
-    let mut tree = Tree::new(Arc::clone(old.mesh()));
+    let mut tree = if old.is_solid() { Tree::solid } else { Tree::new }(Arc::clone(old.mesh()));
     for (&key, texels) in layers.iter().flat_map(|layer| &layer.color.bricks) {
         let brick = &old[old.find(key).expect("a painted brick has a mask")];
         assert!([1, brick.texels()].contains(&texels.stored().len()));

@@ -276,7 +276,7 @@ fn the_inspector_changes_n_live_and_the_window_then_rests() {
 #[test]
 fn a_name_that_is_being_typed_is_saved() {
     let (mut window, mut studio) = Window::with_ball();
-    let pos = window.0.get_by_label("Paint").rect().center();
+    let pos = window.0.get_all_by_label("Paint").last().unwrap().rect().center();
     let click = |pressed| Event::PointerButton {
         pos,
         button: PointerButton::Primary,
@@ -295,4 +295,34 @@ fn a_name_that_is_being_typed_is_saved() {
     window.key(Modifiers::COMMAND, Key::S);
     studio.run(r#"Open(path: "$/ball.ron")"#);
     assert_eq!(studio.skin().layers()[0].settings.name, "Fur");
+}
+
+#[test]
+fn a_plane_is_switched_on_slid_turned_and_its_cap_painted() {
+    let (mut window, _studio) = Window::with_ball();
+    window.click("Unlit");
+    window.click("Cut");
+    window.click("Plane Z");
+    window.click("Fill inside");
+    assert!(window.shows("Area 3.14") && window.colors([Vec2::ZERO]) == [[0xe0, 0x4f, 0x55]]);
+    window.paint(&[Vec2::ZERO]);
+    assert_eq!(window.colors([Vec2::ZERO]), [window.editor().brush().color.0]);
+
+    let mut pull = |handle: &str| {
+        let from = window.0.get_by_label(handle).rect().center();
+        window.0.hover_at(from);
+        window.0.drag_at(from);
+        [10.0, 20.0, 40.0].into_iter().for_each(|up| window.0.hover_at(from - Vec2::Y * up));
+        window.0.drop_at(from - Vec2::Y * 40.0);
+        window.settle();
+        window.editor().document().unwrap().setup().sections.planes[2].unwrap()
+    };
+    let slid = pull("Slide plane Z");
+    assert!(slid.point.z > 0.1 && slid.normal == glam::DVec3::Z, "{slid:?}");
+    assert!(pull("Turn plane Z").normal.z < 0.995);
+    window.click("Flip");
+    window.click("Look");
+    assert!(window.editor().view().camera.eye.z < 0.0);
+    window.click("Keep view");
+    assert_eq!(window.editor().document().unwrap().setup().views[0].name, "View 1");
 }

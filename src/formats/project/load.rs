@@ -13,7 +13,7 @@ use crate::{
     layers::{Canvas, Channel, Layer, LayerSettings},
     mesh::Mesh,
     progress::Progress,
-    tree::{Level, Texels, Tree},
+    tree::{BRICK_TEXELS, Level, Texels, Tree},
 };
 
 pub fn read(text: &str, progress: &Progress) -> Result<Opened, Fault> {
@@ -29,7 +29,11 @@ pub fn read(text: &str, progress: &Progress) -> Result<Opened, Fault> {
     }
     let reader = Reader { chunks: &project.chunks, progress };
     let models = project.models.into_iter().map(|entry| reader.model(entry)).collect::<Result<_, _>>()?;
-    Ok(Opened { document: Document::new(models), camera: Some(project.camera) })
+    let mut document = Document::new(models);
+    let setup =
+        project.setup.resolve(&document).map_err(|fault| damaged(format!("in its setup, {fault}")))?;
+    document.set_setup(setup);
+    Ok(Opened { document, camera: Some(project.camera) })
 }
 
 /// Says why a file does not parse as a project, if there is more to it than a syntax error.
@@ -60,13 +64,21 @@ impl Reader<'_> {
         let positions = self.records(entry.positions, "vertices")?.concat();
         let triangles = self.records(entry.triangles, "triangles")?.concat();
         let mesh = Mesh::from_stored(entry.cube, positions, triangles, entry.parts)?;
-        Ok(Model { name: entry.name, skin: self.canvas(entry.skin, Tree::new(Arc::new(mesh)))? })
+        let mesh = Arc::new(mesh);
+        let mut model = Model::with_skin(entry.name, self.canvas(entry.skin, Tree::new(Arc::clone(&mesh)))?);
+        if let Some(interior) = entry.interior {
+            model.interior = self.canvas(interior, Tree::solid(mesh))?;
+        }
+        Ok(model)
     }
 
     fn canvas(&self, entry: CanvasEntry, mut tree: Tree) -> Result<Canvas, Fault> {
         self.progress.report("Unpacking the paint", 0.3);
         let level = Level::with_resolution(entry.resolution)
             .ok_or_else(|| damaged(format!("{} is not a resolution", entry.resolution)))?;
+        if entry.base_color.is_none() != tree.is_solid() || tree.is_solid() && entry.masks.1 > 0 {
+            return Err(damaged("a skin has a base colour and masks, and an interior has neither"));
+        }
         for record in self.records::<MaskRecord>(entry.masks, "masks")?.into_iter().flatten() {
             let key = record.key.get().filter(|key| key.level() == level && key.sheet() == 0);
             tree.insert(
@@ -74,8 +86,11 @@ impl Reader<'_> {
                 bytemuck::cast(record.mask),
             );
         }
-        let layers: Vec<Layer> =
-            entry.layers.into_iter().map(|layer| self.layer(layer, &tree)).collect::<Result<_, _>>()?;
+        let layers: Vec<Layer> = entry
+            .layers
+            .into_iter()
+            .map(|layer| self.layer(layer, &tree, level))
+            .collect::<Result<_, _>>()?;
         if entry.active_layer >= layers.len() {
             return Err(damaged("its active layer does not exist"));
         }
@@ -85,14 +100,17 @@ impl Reader<'_> {
         Ok(canvas)
     }
 
-    fn layer(&self, mut entry: LayerEntry, tree: &Tree) -> Result<Layer, Fault> {
+    fn layer(&self, mut entry: LayerEntry, tree: &Tree, level: Level) -> Result<Layer, Fault> {
         let what = format!("layer {:?}", entry.name);
         let color = entry.channels.remove(COLOR_CHANNEL).filter(|_| entry.channels.is_empty());
         let color =
             color.ok_or_else(|| damaged(format!("{what} must have one channel, {COLOR_CHANNEL:?}")))?;
         let (bricks, values) = (self.records(color.bricks, &what)?, self.records(color.texels, &what)?);
-        let groups: Option<Vec<_>> =
-            bricks.par_iter().zip(&values).map(|(bricks, values)| deal_out(bricks, values, tree)).collect();
+        let groups: Option<Vec<_>> = bricks
+            .par_iter()
+            .zip(&values)
+            .map(|(bricks, values)| deal_out(bricks, values, tree, level))
+            .collect();
         let groups = groups.filter(|_| bricks.len() == values.len());
         let groups = groups.ok_or_else(|| damaged(format!("{what} does not fit the masks")))?;
 
@@ -119,11 +137,18 @@ impl Reader<'_> {
 }
 
 /// Gives each brick its values, if they all add up.
-fn deal_out(bricks: &[BrickRecord], mut values: &[Texel], tree: &Tree) -> Option<Vec<(BrickKey, Texels)>> {
+fn deal_out(
+    bricks: &[BrickRecord],
+    mut values: &[Texel],
+    tree: &Tree,
+    level: Level,
+) -> Option<Vec<(BrickKey, Texels)>> {
     let dealt: Option<Vec<_>> = (bricks.iter())
         .map(|record| {
             let (key, own) = (record.key.get()?, values.split_off(..record.values as usize)?);
-            [1, tree[tree.find(key)?].texels()].contains(&own.len()).then(|| (key, Texels::new(own)))
+            let texels = if tree.is_solid() { BRICK_TEXELS } else { tree[tree.find(key)?].texels() };
+            let fits = [1, texels].contains(&own.len()) && key.level() == level && key.sheet() == 0;
+            fits.then(|| (key, Texels::new(own)))
         })
         .collect();
     dealt.filter(|_| values.is_empty())

@@ -4,12 +4,14 @@
 mod chunk;
 mod load;
 mod save;
+mod setup;
 
 use std::collections::BTreeMap;
 
 use bytemuck::{Pod, Zeroable};
 use serde::{Deserialize, Serialize};
 
+use self::setup::SetupEntry;
 pub use self::{load::read, save::Snapshot};
 use crate::{
     color::Srgb,
@@ -27,6 +29,8 @@ const COLOR_CHANNEL: &str = "color";
 struct Project {
     version: u32,
     camera: Camera,
+    #[serde(default)]
+    setup: SetupEntry,
     models: Vec<ModelEntry>,
     chunks: Vec<String>,
 }
@@ -40,13 +44,17 @@ struct ModelEntry {
     positions: Chunks,
     triangles: Chunks,
     skin: CanvasEntry,
+    #[serde(default)]
+    interior: Option<CanvasEntry>,
 }
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct CanvasEntry {
     resolution: u32,
-    base_color: Srgb,
+    /// An interior has none, and no masks either: they are all full.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    base_color: Option<Srgb>,
     masks: Chunks,
     active_layer: usize,
     layers: Vec<LayerEntry>,

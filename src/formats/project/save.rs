@@ -25,12 +25,14 @@ const MESH_RECORDS_PER_CHUNK: usize = 1 << 16;
 /// A document at one moment. It shares the mesh and all texels with the document.
 pub struct Snapshot {
     camera: Camera,
-    models: Vec<(String, Arc<Mesh>, CanvasSnapshot)>,
+    setup: SetupEntry,
+    /// Each with its skin and its interior.
+    models: Vec<(String, Arc<Mesh>, [CanvasSnapshot; 2])>,
 }
 
 struct CanvasSnapshot {
     level: Level,
-    base_color: Srgb,
+    base_color: Option<Srgb>,
     active_layer: usize,
     layers: Vec<Layer>,
     masks: Vec<(BrickKey, Mask)>,
@@ -39,16 +41,21 @@ struct CanvasSnapshot {
 impl Snapshot {
     pub fn new(document: &Document, camera: Camera) -> Self {
         let models = document.models().iter();
-        let models =
-            models.map(|m| (m.name.clone(), Arc::clone(m.skin.tree().mesh()), CanvasSnapshot::new(&m.skin)));
-        Self { camera, models: models.collect() }
+        let models = models.map(|m| {
+            (
+                m.name.clone(),
+                Arc::clone(m.skin.tree().mesh()),
+                [&m.skin, &m.interior].map(CanvasSnapshot::new),
+            )
+        });
+        Self { camera, setup: SetupEntry::of(document), models: models.collect() }
     }
 
     /// Returns the file's size.
     pub fn save(self, path: &Path, progress: &Progress) -> Result<u64, FileError> {
         expect_extension(path, "project", EXTENSION)?;
         let mut chunks = ChunkList::default();
-        let entry = |(name, mesh, skin): (String, Arc<Mesh>, CanvasSnapshot)| {
+        let entry = |(name, mesh, [skin, interior]): (String, Arc<Mesh>, [CanvasSnapshot; 2])| {
             progress.report("Packing the mesh", 0.0);
             ModelEntry {
                 name,
@@ -57,10 +64,12 @@ impl Snapshot {
                 positions: chunks.add(mesh.positions(), MESH_RECORDS_PER_CHUNK, <[_]>::to_vec),
                 triangles: chunks.add(mesh.triangles(), MESH_RECORDS_PER_CHUNK, <[_]>::to_vec),
                 skin: skin.pack(&mut chunks, progress),
+                interior: Some(interior.pack(&mut chunks, progress)),
             }
         };
         let models = self.models.into_iter().map(entry).collect();
-        let project = Project { version: VERSION, camera: self.camera, models, chunks: chunks.0 };
+        let project =
+            Project { version: VERSION, camera: self.camera, setup: self.setup, models, chunks: chunks.0 };
 
         progress.report("Writing", 0.8);
         // Escaping the chunks, which need none, would take longer than all the rest.
@@ -76,7 +85,7 @@ impl Snapshot {
 impl CanvasSnapshot {
     fn new(canvas: &Canvas) -> Self {
         let (tree, layers) = (canvas.tree(), canvas.layers());
-        let bricks = tree.ids().map(|id| &tree[id]);
+        let bricks = tree.ids().filter(|_| !tree.is_solid()).map(|id| &tree[id]);
         let painted =
             bricks.filter(|brick| layers.iter().any(|layer| layer.color.bricks.contains_key(&brick.key)));
         Self {

@@ -1,0 +1,72 @@
+// What the skin and the caps of one model share: its place, its lighting and the brush's outline.
+
+// `Shading` in `src/render/mod.rs`.
+override SHADING: u32;
+const UNLIT = 1u;
+const STEPS = 2u;
+const LOD = 3u;
+const BRICKS = 4u;
+
+struct Model {
+    clip_from_cube: mat4x4f,
+    // Its unit is the cube's side.
+    view_from_cube: mat4x4f,
+    // A column for each section plane, which gives the height above it.
+    planes: mat3x4f,
+    // The brush's sphere, in the cube. The radius is below zero when there is none.
+    cursor_center: vec3f,
+    cursor_radius: f32,
+    // Where the brush begins to fade.
+    cursor_core: f32,
+    // Whether a point is cut away only when it is above all planes.
+    corner: u32,
+}
+
+@group(1) @binding(0) var<uniform> model: Model;
+
+// The sRGB values of a point of the cube, given its derivatives, its normal in view space, and the
+// colour under the paint.
+fn shade(position: vec3f, across: vec3f, down: vec3f, normal: vec3f, under: vec3f) -> vec3f {
+    let level = choose_level(across, down);
+    let paint = look_up(position, level);
+    var color = paint.rgb + paint.a * under;
+    switch SHADING {
+        case STEPS: { color = heat(log2(f32(lookup_steps)) / 6.0); }
+        case LOD: { color = heat((f32(tree.finest) - level) / 6.0); }
+        case BRICKS: { color = brick_color(position, u32(round(level))); }
+        default: {}
+    }
+    if SHADING != UNLIT {
+        let seen = (model.view_from_cube * vec4f(position, 1.0)).xyz;
+        color = light(color, normalize(normal), normalize(mix(vec3f(0.0, 0.0, 1.0), -seen, frame.perspective)));
+    }
+    return encode_srgb(color);
+}
+
+// Draws where the brush's sphere cuts the surface: a light line edged with dark, which shows on
+// any paint, and a faint one round the core.
+fn with_cursor(srgb: vec3f, position: vec3f, across: vec3f, down: vec3f) -> vec3f {
+    let offset = position - model.cursor_center;
+    let distance = max(length(offset), 1e-9);
+    let per_point = length(vec2f(dot(offset, across), dot(offset, down))) / distance * frame.pixels_per_point;
+    let gaps = abs(distance - vec2f(model.cursor_radius, model.cursor_core));
+    // On steep surfaces the first-order distance in points is far too small, so it is bounded.
+    let points = gaps / clamp(per_point, 1e-9, 0.25 * abs(model.cursor_radius));
+    let shown = f32(model.cursor_radius > 0.0);
+    let edged = mix(srgb, vec3f(0.0), shown * 0.55 * saturate(2.2 - points.x));
+    return mix(edged, vec3f(1.0), shown * max(saturate(1.2 - points.x), 0.3 * saturate(1.0 - points.y)));
+}
+
+// From blue through green and yellow to red. `src/ui/inspector.rs` draws the same scale.
+fn heat(share: f32) -> vec3f {
+    let t = 3.0 * saturate(share);
+    return decode_srgb(0.15 + 0.8 * saturate(vec4f(t - 1.0, min(t, 3.0 - t), 1.0 - t, 0.0))).rgb;
+}
+
+// A random colour for each brick that is present, and grey elsewhere.
+fn brick_color(position: vec3f, level: u32) -> vec3f {
+    let brick = vec3u(position * resolution(level)) >> vec3u(3u);
+    let mixed = dot(brick, vec3u(0x9e3779b1u, 0x85ebca77u, 0xc2b2ae3du)) + level;
+    let random = unpack4x8unorm((mixed ^ (mixed >> 15u)) * 0x2c1b3c6du).gba;
+    return select(vec3f(0.25), 0.05 + 0.9 * random * random, kind(walk(level, brick)) == BRICK);
+}

@@ -1,0 +1,85 @@
+//! How the models are cut open and shown. It is saved with the project, but like the camera it is
+//! not part of the history: Undo always takes back paint.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    color::Srgb,
+    section::{PartId, PartStyle, Sections},
+    view::Camera,
+};
+
+/// Caps of parts that have no colour of their own take these in turn. They are light, so that
+/// hatching and outlines show, and none is near the red of interference.
+const CAP_COLORS: [u32; 8] = [0xe3b778, 0x8fb8d8, 0x9ccb9a, 0xc3a5d9, 0xe8dc8a, 0x86cdc6, 0xb9b1a0, 0xa6aee8];
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct CapStyle {
+    pub opacity: f32,
+    pub outline: bool,
+    pub hatching: bool,
+    /// Whether the places where parts overlap are marked.
+    pub interference: bool,
+}
+
+impl CapStyle {
+    /// The caps' own colours and nothing else.
+    pub const PLAIN: Self = Self { opacity: 1.0, outline: false, hatching: false, interference: false };
+}
+
+impl Default for CapStyle {
+    fn default() -> Self {
+        Self { outline: true, ..Self::PLAIN }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct NamedView {
+    pub name: String,
+    pub camera: Camera,
+    pub sections: Sections,
+    pub hidden: Vec<PartId>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Setup {
+    pub sections: Sections,
+    pub caps: CapStyle,
+    /// Only those that differ from the default.
+    pub parts: BTreeMap<PartId, PartStyle>,
+    pub views: Vec<NamedView>,
+}
+
+impl Setup {
+    pub fn style(&self, part: PartId) -> PartStyle {
+        self.parts.get(&part).copied().unwrap_or_default()
+    }
+
+    pub fn set_style(&mut self, part: PartId, style: PartStyle) {
+        self.parts.insert(part, style);
+        self.parts.retain(|_, style| *style != PartStyle::default());
+    }
+
+    /// Where it has no paint.
+    pub fn cap_color(&self, part: PartId) -> Srgb {
+        let [_, rgb @ ..] =
+            CAP_COLORS[(part.part as usize + 3 * part.model) % CAP_COLORS.len()].to_be_bytes();
+        self.style(part).color.unwrap_or(Srgb(rgb))
+    }
+
+    /// What is out of range, if anything is.
+    pub fn fault(&self) -> Option<&'static str> {
+        let mut planes =
+            self.views.iter().map(|view| &view.sections).chain([&self.sections]).flat_map(Sections::active);
+        if !(0.0..=1.0).contains(&self.caps.opacity) {
+            Some("opacity must be from 0 to 1")
+        } else if !planes.all(|(_, plane)| plane.is_sound()) {
+            Some("a plane must have a finite point, and a normal of length 1")
+        } else {
+            self.views.iter().find_map(|view| view.camera.fault())
+        }
+    }
+}

@@ -1,0 +1,161 @@
+//! Filling the inside of a model, or of one of its parts.
+
+use std::sync::Arc;
+
+use glam::{DVec3, U8Vec3, UVec3, Vec3};
+use rayon::prelude::*;
+use serde::Deserialize;
+
+use super::nearest_site::Sites;
+use crate::{
+    color::{Srgb, Texel},
+    layers::{Canvas, Change, Channel},
+    mesh::Mesh,
+    section::{Cut, PlaneFrame},
+    tree::{BRICK_SIDE, BRICK_TEXELS, BrickKey, Level, Mask, Texels, Tree, mask_of},
+};
+
+/// A fill runs this many texels out into the air, so that filtering and the next coarser level
+/// find its colour at the edge of a cap.
+const SPILL: f32 = 4.0;
+
+/// A band fades into the next over this many texels, so that its border is smooth.
+const BORDER: f32 = 2.0;
+
+/// A layer under the surface.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Band {
+    /// Where it ends, from the surface, in the model's units.
+    pub depth: f64,
+    pub color: Srgb,
+}
+
+pub enum Filling<'a> {
+    /// Bands from the surface inwards, which may be none, and then one colour.
+    Bands {
+        bands: &'a [Band],
+        core: Srgb,
+    },
+    NearestSkin,
+}
+
+/// The change that fills `interior`. Where parts overlap, a place belongs to the innermost.
+pub fn fill_interior(skin: &Canvas, interior: &Canvas, part: Option<u32>, filling: &Filling) -> Change {
+    let (mesh, level, layer) = (interior.tree().mesh(), interior.level(), interior.active());
+    let part = part.filter(|_| mesh.solid().parts().len() > 1);
+    if let (None, &Filling::Bands { bands: [], core }) = (part, filling) {
+        return Change::Color { layer, color: Channel::filled(Texel::opaque(core)) };
+    }
+    let texel = mesh.fit().size / f64::from(level.resolution());
+    let filler = Filler {
+        mesh,
+        level,
+        part,
+        sites: surface_sites(skin, mesh, level, part),
+        ramp: match *filling {
+            Filling::Bands { bands, core } => Some(ramp(bands, core, texel, level)),
+            Filling::NearestSkin => None,
+        },
+        before: &interior.layers()[layer].color,
+    };
+    let bricks = (0..1 << level.0).into_par_iter().flat_map_iter(|z| filler.slab(z));
+    Change::Bricks { layer, bricks: bricks.collect() }
+}
+
+/// The texels that the part's surface crosses, each with the skin's colour there.
+fn surface_sites(skin: &Canvas, mesh: &Arc<Mesh>, level: Level, part: Option<u32>) -> Sites<Texel> {
+    let mut surface = Tree::new(Arc::clone(mesh));
+    let bricks = surface.select(level, false, usize::MAX, |_| true).unwrap_or_default();
+    let sites = bricks.par_iter().flat_map_iter(|&id| {
+        let (key, mut sites) = (surface[id].key, Vec::new());
+        let mask = part
+            .map_or(surface[id].mask, |part| mask_of(mesh, key, |face| mesh.solid().part_of(face) == part));
+        mask.for_each(|_, [x, y, z, _]| {
+            let place = key.place() * BRICK_SIDE + U8Vec3::new(x, y, z).as_uvec3();
+            let center = (place.as_vec3() + 0.5) / level.resolution() as f32;
+            let color = skin.composite().sample(skin.tree(), center, level.0.into());
+            sites.push((place, Texel::opaque(Srgb::from_linear(color.truncate()))));
+        });
+        sites
+    });
+    Sites::new(level.resolution(), sites.collect::<Vec<_>>().into_iter())
+}
+
+/// The colour at each squared distance in texels from the nearest site.
+fn ramp(bands: &[Band], core: Srgb, texel: f64, level: Level) -> Vec<Texel> {
+    // Of the many sites round about, the nearest lies under the surface by about this much.
+    const SITE_DEPTH: f32 = 0.6;
+    let deepest = bands.last().map_or(0.0, |band| band.depth / texel).min(level.resolution().into()) as f32;
+    let color = |squared: u32| {
+        let depth = (squared as f32).sqrt() + SITE_DEPTH;
+        let over = |inner: Vec3, band: &Band| {
+            let beyond = ((depth - (band.depth / texel) as f32) / BORDER + 0.5).clamp(0.0, 1.0);
+            band.color.to_linear().lerp(inner, beyond)
+        };
+        Texel::opaque(Srgb::from_linear(bands.iter().rev().fold(core.to_linear(), over)))
+    };
+    (0..=(deepest + BORDER).powi(2) as u32).map(color).collect()
+}
+
+struct Filler<'a> {
+    mesh: &'a Mesh,
+    level: Level,
+    part: Option<u32>,
+    sites: Sites<Texel>,
+    /// None for the sites' own colours.
+    ramp: Option<Vec<Texel>>,
+    before: &'a Channel,
+}
+
+impl Filler<'_> {
+    /// The changed bricks at one z.
+    fn slab(&self, z: u32) -> Vec<(BrickKey, Option<Texels>)> {
+        let slices: Vec<Vec<Texel>> =
+            (0..BRICK_SIDE).map(|within| self.slice(z * BRICK_SIDE + within)).collect();
+        let (side, bricks) = (self.level.resolution() as usize, 1 << self.level.0);
+        let brick = |index: u32| {
+            let key = BrickKey::new(self.level, UVec3::new(index % bricks, index / bricks, z), 0);
+            let (corner, before) = ((key.place() * BRICK_SIDE).as_usizevec3(), self.before.texels(key));
+            let (mut values, mut changed) = ([Texel::CLEAR; BRICK_TEXELS], false);
+            Mask::FULL.for_each(|rank, [x, y, z, _]| {
+                let new =
+                    slices[usize::from(z)][(corner.y + usize::from(y)) * side + corner.x + usize::from(x)];
+                values[rank] = if new == Texel::CLEAR { before.get(rank) } else { new };
+                changed |= new != Texel::CLEAR;
+            });
+            changed.then(|| (key, Some(Texels::new(&values))))
+        };
+        (0..bricks * bricks).filter_map(brick).collect()
+    }
+
+    /// Row by row; clear where nothing is filled.
+    fn slice(&self, z: u32) -> Vec<Texel> {
+        let (fit, side) = (self.mesh.fit(), self.level.resolution() as usize);
+        let texel = fit.size / side as f64;
+        let frame = PlaneFrame {
+            origin: fit.origin + (DVec3::Z * f64::from(z) + 0.5) * texel,
+            right: DVec3::X,
+            up: DVec3::Y,
+        };
+        let (cut, nearest) = (Cut::new(frame, [self.mesh].into_iter(), |_| true, false), self.sites.slice(z));
+        let color = |nearest: Option<(u32, Texel)>| match (&self.ramp, nearest) {
+            (_, None) => Texel::CLEAR,
+            (Some(ramp), Some((squared, _))) => ramp[(squared as usize).min(ramp.len() - 1)],
+            (None, Some((_, color))) => color,
+        };
+        let spilt = |&nearest: &Option<(u32, Texel)>| {
+            color(nearest.filter(|&(squared, _)| squared as f32 <= SPILL * SPILL).map(|(_, own)| (0, own)))
+        };
+        let mut texels: Vec<Texel> = nearest.iter().map(spilt).collect();
+        for (y, (texels, nearest)) in texels.chunks_mut(side).zip(nearest.chunks(side)).enumerate() {
+            for (stretch, id) in cut.row(y as f64 * texel) {
+                let [start, end] =
+                    [stretch.start, stretch.end].map(|x| ((x / texel).ceil() as usize).min(side));
+                let own = self.part.is_none_or(|part| part == id.part);
+                (start..end).for_each(|x| texels[x] = if own { color(nearest[x]) } else { Texel::CLEAR });
+            }
+        }
+        texels
+    }
+}

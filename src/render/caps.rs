@@ -1,0 +1,207 @@
+//! The caps that close a cut.
+//!
+//! For each part, a triangle from one point to each edge of its cut is drawn into the stencil
+//! alone. Counting those that face one way up and the others down leaves the winding number in
+//! each sample; inverting one bit leaves odd or even. A quad round the part then shades the samples
+//! that are not zero, and zeroes them. The other planes clip that quad.
+//!
+//! The classic pass draws the whole clipped mesh into the stencil. The cut's edges give the same
+//! count for a thousandth of the triangles, wherever the eye and the near plane are.
+//!
+//! The planes keep, or take away, a convex region, so their caps can be put in order from back to
+//! front. Opaque ones are drawn in that order before the skin, with no depth test. Inner parts
+//! then simply cover outer ones, and the depth test spares the skin that lies behind.
+
+use std::ops::Range;
+
+use glam::{DVec2, DVec3, Vec4};
+use rustc_hash::FxHashMap;
+use wgpu::{CompareFunction, StencilOperation};
+
+use super::{
+    Frame, ModelGroups, Shading,
+    flat::{self, Polygons, fan},
+    target::PipelineSpec,
+};
+use crate::{
+    document::Document,
+    gpu::{Gpu, shaders},
+    mesh::Face,
+    section::Keep,
+};
+
+/// The low five bits hold the count, which leaves three for other passes.
+const COUNT_BITS: u32 = 0b1_1111;
+
+/// Lines of hatching along the scene's longest side.
+const HATCH_LINES: f64 = 48.0;
+
+/// Matches `Vertex` in `caps.wgsl`.
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+struct Vertex {
+    position: [f32; 3],
+    normal: [f32; 3],
+    color: [f32; 4],
+    hatch: f32,
+}
+
+const VERTEX_LAYOUT: wgpu::VertexBufferLayout<'static> = wgpu::VertexBufferLayout {
+    array_stride: size_of::<Vertex>() as u64,
+    step_mode: wgpu::VertexStepMode::Vertex,
+    attributes: &wgpu::vertex_attr_array![0 => Float32x3, 1 => Float32x3, 2 => Float32x4, 3 => Float32],
+};
+
+/// One part on one plane.
+struct Cap {
+    model: usize,
+    odd_even: bool,
+    fan: Range<u32>,
+    cover: Range<u32>,
+    /// The whole quad, which zeroes the stencil where the cover was clipped away.
+    wipe: Option<Range<u32>>,
+}
+
+pub struct CapsPass {
+    count: wgpu::RenderPipeline,
+    odd_even: wgpu::RenderPipeline,
+    wipe: wgpu::RenderPipeline,
+    module: wgpu::ShaderModule,
+    /// By shading, and by whether they are translucent.
+    covers: FxHashMap<(Shading, bool), wgpu::RenderPipeline>,
+}
+
+fn stencil(
+    compare: CompareFunction,
+    [front, back]: [StencilOperation; 2],
+    write_mask: u32,
+) -> wgpu::StencilState {
+    let face = |op| wgpu::StencilFaceState {
+        compare,
+        fail_op: StencilOperation::Keep,
+        depth_fail_op: op,
+        pass_op: op,
+    };
+    wgpu::StencilState { front: face(front), back: face(back), read_mask: COUNT_BITS, write_mask }
+}
+
+impl CapsPass {
+    pub fn new(gpu: &Gpu) -> Self {
+        let module = shaders::FLAT.compile(gpu);
+        let stencil_only = |label, operations, bits| {
+            let stencil = stencil(CompareFunction::Always, operations, bits);
+            let (depth, spec) = (Some(CompareFunction::Always), flat::spec(label, &module));
+            PipelineSpec { stencil, depth, writes_color: false, writes_depth: false, ..spec }.build(gpu)
+        };
+        Self {
+            count: stencil_only(
+                "cap count",
+                [StencilOperation::IncrementWrap, StencilOperation::DecrementWrap],
+                COUNT_BITS,
+            ),
+            odd_even: stencil_only("cap odd-even", [StencilOperation::Invert; 2], 1),
+            wipe: stencil_only("cap wipe", [StencilOperation::Zero; 2], COUNT_BITS),
+            module: shaders::CAPS.compile(gpu),
+            covers: FxHashMap::default(),
+        }
+    }
+
+    /// Opaque caps come before the skin, and translucent ones after it.
+    pub fn draw(
+        &mut self,
+        gpu: &Gpu,
+        pass: &mut wgpu::RenderPass,
+        frame: &Frame,
+        document: &Document,
+        groups: &ModelGroups,
+    ) {
+        let (mut shapes, mut covers) = (Polygons::new(frame), Vec::new());
+        let caps = lay_out(frame, document, &mut shapes, &mut covers);
+        let Some(shapes) = shapes.upload(gpu, "cap shapes") else { return };
+        let covers = gpu.buffer("cap covers", wgpu::BufferUsages::VERTEX, bytemuck::cast_slice(&covers));
+        let translucent = frame.caps.opacity < 1.0;
+        let cover = self.covers.entry((frame.shading, translucent)).or_insert_with(|| {
+            let spec = PipelineSpec {
+                buffers: &[Some(VERTEX_LAYOUT)],
+                constants: &[("SHADING", f64::from(frame.shading as u8))],
+                depth: Some(if translucent { CompareFunction::Greater } else { CompareFunction::Always }),
+                writes_depth: !translucent,
+                blended: translucent,
+                stencil: stencil(CompareFunction::NotEqual, [StencilOperation::Zero; 2], COUNT_BITS),
+                ..PipelineSpec::new("cap cover", &self.module, &groups.layouts)
+            };
+            spec.build(gpu)
+        });
+        for cap in caps {
+            groups.bind(pass, cap.model, true);
+            let marking = if cap.odd_even { &self.odd_even } else { &self.count };
+            let steps = [
+                Some((marking, &shapes, cap.fan)),
+                Some((cover, &covers, cap.cover)),
+                cap.wipe.map(|quad| (&self.wipe, &shapes, quad)),
+            ];
+            for (pipeline, buffer, vertices) in steps.into_iter().flatten() {
+                pass.set_pipeline(pipeline);
+                pass.set_vertex_buffer(0, buffer.slice(..));
+                pass.draw(vertices, 0..1);
+            }
+        }
+    }
+}
+
+/// From back to front, and on each plane from the outermost part inwards.
+fn lay_out(frame: &Frame, document: &Document, shapes: &mut Polygons, covers: &mut Vec<Vertex>) -> Vec<Cap> {
+    let (setup, size) = (document.setup(), frame.bounds.longest_side());
+    let mut cuts: Vec<_> =
+        setup.sections.active().filter_map(|(plane, _)| Some((plane, document.cut(plane)?))).collect();
+    let faces_eye = |cut: &crate::section::Cut| {
+        cut.frame.normal().dot(frame.view.camera.towards_eye(cut.frame.origin)) > 0.0
+    };
+    cuts.sort_by_key(|(_, cut)| faces_eye(cut) == (setup.sections.keep == Keep::Common));
+
+    let mut caps = Vec::new();
+    for &(plane, cut) in &cuts {
+        let (on_cap, normal) =
+            (document.on_cap(plane), cut.frame.normal() * if faces_eye(cut) { 1.0 } else { -1.0 });
+        for edges in cut.edges.chunk_by(|a, b| a.rank == b.rank).rev() {
+            let (part, odd_even) = cut.parts[edges[0].rank as usize];
+            let bounding = || edges.iter().filter(|edge| edge.face != Face::Sheet);
+            let Some((min, max)) =
+                bounding().map(|edge| (edge.from, edge.from)).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
+            else {
+                continue;
+            };
+            let (min, max) = (min - 2e-3 * size, max + 2e-3 * size);
+            let quad = [min, DVec2::new(max.x, min.y), max, DVec2::new(min.x, max.y)];
+            let cover = on_cap(&quad);
+            if cover.len() < 3 {
+                continue;
+            }
+
+            let (fit, first) = (document.models()[part.model].mesh().fit(), covers.len() as u32);
+            // Neighbouring parts are hatched across each other, as in a drawing.
+            let slant = DVec2::new(if part.part % 2 == 0 { -1.0 } else { 1.0 }, 1.0).normalize();
+            let vertex = |corner: DVec3| Vertex {
+                position: fit.to_cube(corner).as_vec3().into(),
+                normal: normal.as_vec3().into(),
+                color: setup.cap_color(part).to_linear().extend(frame.caps.opacity).into(),
+                hatch: if frame.caps.hatching {
+                    (cut.frame.flatten(corner).dot(slant) * HATCH_LINES / size) as f32
+                } else {
+                    0.5
+                },
+            };
+            covers.extend(fan(&cover).map(vertex));
+            let triangles = bounding().flat_map(|edge| [min.midpoint(max), edge.from, edge.to]);
+            caps.push(Cap {
+                model: part.model,
+                odd_even,
+                fan: shapes.add(triangles.map(|corner| cut.frame.lift(corner)), Vec4::ZERO),
+                cover: first..covers.len() as u32,
+                wipe: (cuts.len() > 1)
+                    .then(|| shapes.add(fan(&quad).map(|corner| cut.frame.lift(corner)), Vec4::ZERO)),
+            });
+        }
+    }
+    caps
+}

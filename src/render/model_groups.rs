@@ -1,0 +1,89 @@
+//! The bind groups of each model for one frame, which its skin and its caps share.
+
+use glam::{DMat4, DVec3, DVec4};
+
+use super::{Frame, ModelOnGpu};
+use crate::{
+    document::Document,
+    gpu::Gpu,
+    mesh::CubeFit,
+    section::{Clip, PLANES},
+};
+
+mod gpu_data {
+    /// Matches `Model` in `model.wgsl`.
+    #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+    #[repr(C)]
+    pub struct Model {
+        pub clip_from_cube: glam::Mat4,
+        pub view_from_cube: glam::Mat4,
+        pub planes: [glam::Vec4; super::PLANES],
+        pub cursor_center: glam::Vec3,
+        pub cursor_radius: f32,
+        pub cursor_core: f32,
+        pub corner: u32,
+        pub padding: [f32; 2],
+    }
+}
+
+pub struct ModelGroups<'a> {
+    /// Of the frame, a model, and a canvas's pools.
+    pub layouts: [Option<&'a wgpu::BindGroupLayout>; 3],
+    /// For each model: its own, its skin's and its interior's.
+    groups: Vec<[wgpu::BindGroup; 3]>,
+}
+
+impl<'a> ModelGroups<'a> {
+    pub fn new(
+        gpu: &Gpu,
+        layouts: &'a [wgpu::BindGroupLayout; 3],
+        frame: &Frame,
+        document: &Document,
+        models: &[ModelOnGpu],
+    ) -> Self {
+        let groups = models.iter().zip(document.meshes()).enumerate().map(|(index, (model, mesh))| {
+            let data = model_data(frame, mesh.fit(), &document.cutaway(index).clip);
+            let uniform = gpu.buffer("model", wgpu::BufferUsages::UNIFORM, bytemuck::bytes_of(&data));
+            [
+                gpu.bind("model", &layouts[1], [uniform.as_entire_binding()]),
+                model.skin.bind_group(gpu),
+                model.interior.bind_group(gpu),
+            ]
+        });
+        Self { layouts: layouts.each_ref().map(Some), groups: groups.collect() }
+    }
+
+    pub fn bind(&self, pass: &mut wgpu::RenderPass, model: usize, inside: bool) {
+        pass.set_bind_group(1, &self.groups[model][0], &[]);
+        pass.set_bind_group(2, &self.groups[model][1 + usize::from(inside)], &[]);
+    }
+}
+
+/// `view_from_cube` and `clip_from_cube`.
+pub fn matrices(frame: &Frame, fit: &CubeFit) -> (DMat4, DMat4) {
+    let view_from_cube = frame.view.view_from_world() * fit.world_from_cube();
+    (view_from_cube, frame.view.clip_from_view(frame.bounds) * view_from_cube)
+}
+
+fn model_data(frame: &Frame, fit: &CubeFit, clip: &Clip) -> gpu_data::Model {
+    let (view_from_cube, clip_from_cube) = matrices(frame, fit);
+    let cursor_radius = frame.cursor.map_or(-1.0, |cursor| (cursor.radius / fit.size) as f32);
+    // A plane that is not set leaves the decision to the others.
+    let neutral = if clip.corner { DVec4::W } else { DVec4::NEG_W };
+    let plane = |index| {
+        clip.planes
+            .get(index)
+            .map_or(neutral, |plane: &crate::mesh::Halfspace| plane.normal.extend(-plane.offset))
+    };
+    gpu_data::Model {
+        // Clip space has no scale of its own. This one keeps any model's units in range.
+        clip_from_cube: (clip_from_cube / clip_from_cube.row(3).length()).as_mat4(),
+        view_from_cube: (DMat4::from_scale(DVec3::splat(fit.size.recip())) * view_from_cube).as_mat4(),
+        planes: std::array::from_fn(|index| plane(index).as_vec4()),
+        cursor_center: frame.cursor.map(|cursor| fit.to_cube(cursor.center).as_vec3()).unwrap_or_default(),
+        cursor_radius,
+        cursor_core: frame.cursor.map_or(0.0, |cursor| cursor.hardness * cursor_radius),
+        corner: clip.corner.into(),
+        padding: [0.0; 2],
+    }
+}

@@ -1,0 +1,38 @@
+//! The Cut tab: planes, caps, the inside, parts and named views, and the planes' gizmos.
+
+mod caps;
+pub mod gizmo;
+mod inside;
+mod parts;
+mod planes;
+mod views;
+
+use egui::Ui;
+
+use super::{Action, theme};
+use crate::{document::Document, editor::Editor};
+
+#[derive(Default)]
+pub struct CutPanel {
+    inside: inside::InsidePanel,
+    views: views::ViewsPanel,
+}
+
+impl CutPanel {
+    pub fn show(&mut self, ui: &mut Ui, editor: &Editor, document: &Document, actions: &mut Vec<Action>) {
+        theme::section(ui, "Planes", |ui| planes::show(ui, editor, document, actions));
+        theme::section(ui, "Caps", |ui| caps::show(ui, document, actions));
+        theme::section(ui, "Inside", |ui| self.inside.show(ui, document, actions));
+        theme::section(ui, "Parts", |ui| parts::show(ui, document, actions));
+        theme::section(ui, "Views", |ui| self.views.show(ui, document, actions));
+    }
+}
+
+/// A measure to four digits, whatever the model's units are.
+fn figure(value: f64) -> String {
+    match value.abs().log10().floor() {
+        _ if value == 0.0 => "0".to_owned(),
+        power @ -4.0..=7.0 => format!("{value:.*}", (3.0 - power).max(0.0) as usize),
+        _ => format!("{value:.3e}"),
+    }
+}
