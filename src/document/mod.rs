@@ -13,7 +13,7 @@ use self::{
 };
 pub use self::{
     history::Revision,
-    picking::Hit,
+    picking::{Hit, Site},
     setup::{CapStyle, NamedView, Setup},
 };
 use crate::{
@@ -79,6 +79,18 @@ impl Document {
         assert!(!models.is_empty(), "a document has a model");
         let derived = Derived::whole(models.len());
         Self { models, active: 0, history: History::default(), setup: Setup::default(), derived }
+    }
+
+    /// A copy with no history, for another thread to read.
+    pub fn snapshot(&self) -> Self {
+        let copy = |Model { name, skin, interior }: &Model| Model {
+            name: name.clone(),
+            skin: skin.snapshot(),
+            interior: interior.snapshot(),
+        };
+        let mut snapshot = Self::new(self.models.iter().map(copy).collect());
+        snapshot.set_setup(self.setup.clone());
+        snapshot
     }
 
     pub fn models(&self) -> &[Model] {

@@ -9,6 +9,13 @@ use crate::{
     section::{PLANES, PartId, PlaneFrame},
 };
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Site {
+    Triangle(u32),
+    /// Of the innermost part there.
+    Cap(PartId),
+}
+
 /// A point on a model's skin, or on one of its caps.
 #[derive(Clone, Copy, Debug)]
 pub struct Hit {
@@ -18,8 +25,7 @@ pub struct Hit {
     pub position_cube: Vec3,
     /// Of the cap, or of the triangle as it is wound.
     pub normal: Vec3,
-    /// On a cap, the innermost part there.
-    pub part: Option<PartId>,
+    pub on: Site,
 }
 
 impl Document {
@@ -48,7 +54,19 @@ impl Document {
     }
 
     pub fn color_at(&self, hit: &Hit) -> Srgb {
-        self.canvas(hit.canvas).sample(hit.position_cube, hit.part.map(|part| self.setup.cap_color(part)))
+        match hit.on {
+            Site::Triangle(_) => self.canvas(hit.canvas).sample(hit.position_cube, None),
+            Site::Cap(part) => self.interior_color(part, hit.position),
+        }
+    }
+
+    pub fn part_name(&self, hit: &Hit) -> &str {
+        let solid = self.models[hit.canvas.model].mesh().solid();
+        let part = match hit.on {
+            Site::Triangle(triangle) => solid.part_of(triangle),
+            Site::Cap(id) => id.part,
+        };
+        &solid.parts()[part as usize].name
     }
 
     /// The colour that a cap through a point of this part would have there.
@@ -63,7 +81,7 @@ impl Document {
         find: impl Fn(&Mesh, &dyn Fn(u32, DVec3) -> bool) -> Option<SurfacePoint>,
     ) -> impl Iterator<Item = Hit> {
         self.meshes().enumerate().filter_map(move |(model, mesh)| {
-            let SurfacePoint { position, normal, .. } =
+            let SurfacePoint { position, normal, triangle } =
                 find(mesh, &|face, at| self.cutaway(model).shows(mesh, face, at))?;
             let canvas = CanvasId { model, inside: false };
             Some(Hit {
@@ -71,7 +89,7 @@ impl Document {
                 position: mesh.fit().to_world(position),
                 position_cube: position,
                 normal,
-                part: None,
+                on: Site::Triangle(triangle),
             })
         })
     }
@@ -89,7 +107,7 @@ impl Document {
                 position,
                 position_cube: self.models[part.model].mesh().fit().to_cube(position).as_vec3(),
                 normal: cut.frame.normal().as_vec3(),
-                part: Some(part),
+                on: Site::Cap(part),
             })
         })
     }

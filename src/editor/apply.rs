@@ -3,15 +3,15 @@
 use glam::DVec3;
 
 use super::{
-    Command, CommandError, DisplaySettings, Editor, Outcome, layers,
+    Command, CommandError, DisplaySettings, Editor, Outcome, exports, interior, layers,
     navigation::{self, Placement},
     outcome::ensure,
-    sections::{self, SliceOptions},
+    sections, views,
 };
 use crate::{
     document::CapStyle,
     formats,
-    paint::{Brush, Filling, presets},
+    paint::{Brush, presets},
     progress::Progress,
     section::PartStyle,
     view::View,
@@ -34,8 +34,13 @@ impl Editor {
 
     fn dispatch(&mut self, command: Command) -> Result<Outcome, CommandError> {
         match command {
-            Command::Open { .. } | Command::OpenSample { .. } | Command::Save { .. } => {
-                let job = self.begin(&command)?.expect("these commands are file jobs");
+            Command::Open { .. }
+            | Command::OpenSample { .. }
+            | Command::Save { .. }
+            | Command::FillInterior { .. }
+            | Command::FillInteriorFromSkin { .. }
+            | Command::ExportSlices { .. } => {
+                let job = self.begin(&command)?.expect("these commands are jobs");
                 return Ok(self.finish(job.run(&Progress::default())?));
             }
             Command::Close => {
@@ -125,45 +130,28 @@ impl Editor {
                     color: color.or(old.color),
                 })?
             }
-            Command::FillInterior { color, part, bands } => {
-                self.fill_interior(
-                    part,
-                    &Filling::Bands { bands: &bands, core: color.unwrap_or(self.brush.color) },
-                )?;
-            }
-            Command::FillInteriorFromSkin { part } => self.fill_interior(part, &Filling::NearestSkin)?,
-            Command::ClearInterior => sections::clear_interior(self.document_mut()?),
+            Command::ClearInterior => interior::clear_interior(self.document_mut()?),
             Command::Interior { resolution } => {
-                sections::set_interior_resolution(self.document_mut()?, resolution)?
+                interior::set_interior_resolution(self.document_mut()?, resolution)?
             }
             Command::SaveView { name } => {
                 let camera = self.view.camera;
-                sections::save_view(self.document_mut()?, name, camera)?;
+                views::save_view(self.document_mut()?, name, camera)?;
             }
-            Command::View { name } => self.view.camera = sections::restore_view(self.document_mut()?, name)?,
-            Command::RemoveView { name } => sections::remove_view(self.document_mut()?, name)?,
+            Command::View { name } => self.view.camera = views::restore_view(self.document_mut()?, name)?,
+            Command::RemoveView { name } => views::remove_view(self.document_mut()?, name)?,
             Command::ExportSection { plane, path } => {
-                return sections::export_outline(self.document()?, plane, &self.view.camera, &path);
-            }
-            Command::ExportSlices { path, axis, resolution, layer_height, skin } => {
-                let options = SliceOptions { axis, resolution, layer_height, skin };
-                return sections::export_slices(self.document()?, &self.view.camera, &path, options);
+                return exports::export_outline(self.document()?, plane, &self.view.camera, &path);
             }
 
             Command::MeasureSection { plane } => return sections::measure(self.document()?, plane),
             Command::SampleInterior { points } => {
-                return sections::sample_interior(self.document()?, &points);
+                return interior::sample_interior(self.document()?, &points);
             }
             Command::Sample { points } => return self.sample(&points),
             Command::Stats => return self.stats().map(Outcome::Stats),
         }
         Ok(Outcome::Done {})
-    }
-
-    fn fill_interior(&mut self, part: Option<super::PartRef>, filling: &Filling) -> Result<(), CommandError> {
-        let document = self.document_mut()?;
-        let part = part.map(|part| part.find(document)).transpose()?;
-        sections::fill(document, part, filling)
     }
 
     fn set_display(&mut self, settings: DisplaySettings) -> Result<(), CommandError> {

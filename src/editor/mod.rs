@@ -6,8 +6,10 @@
 mod apply;
 mod command;
 mod display;
-mod files;
+mod exports;
 mod gesture;
+mod interior;
+mod jobs;
 mod layers;
 mod navigation;
 mod outcome;
@@ -15,6 +17,7 @@ mod samples;
 mod script;
 mod sections;
 mod tools;
+mod views;
 
 use std::path::{Path, PathBuf};
 
@@ -24,12 +27,14 @@ use image::RgbImage;
 pub use self::{
     command::{Command, Navigation},
     display::{Display, DisplaySettings},
-    files::{DEFAULT_RESOLUTION, FileJob, FinishedJob},
+    exports::Axis,
     gesture::Gesture,
+    interior::INTERIOR_RESOLUTIONS,
+    jobs::{DEFAULT_RESOLUTION, FinishedJob, Job},
     outcome::{CommandError, Outcome, Stats},
     samples::{SAMPLES, Sample},
     script::{ScriptLine, parse_script, read_script},
-    sections::{Axis, INTERIOR_RESOLUTIONS, PartRef},
+    sections::PartRef,
     tools::Tool,
 };
 use crate::{

@@ -3,8 +3,8 @@
 use glam::{DVec2, DVec3};
 use serde::Deserialize;
 
-use super::{CommandError, Editor, Outcome, gesture::Gesture, layers, sections};
-use crate::paint::{Filling, Mode};
+use super::{Command, CommandError, Editor, Outcome, PartRef, gesture::Gesture};
+use crate::{document::Site, paint::Mode};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
 pub enum Tool {
@@ -29,6 +29,13 @@ fn flat(pixels: &[DVec2]) -> Vec<DVec3> {
 }
 
 impl Editor {
+    /// What the fill tool does at a pixel, if anything.
+    pub fn fill_at(&self, pixel: DVec2) -> Option<Command> {
+        let Site::Cap(part) = self.hit_at(pixel)?.on else { return Some(Command::Fill { color: None }) };
+        let number = self.document().ok()?.parts().position(|(id, _)| id == part);
+        Some(Command::FillInterior { color: None, part: number.map(PartRef::Number), bands: Vec::new() })
+    }
+
     /// Presses at the first pixel and moves through the others, each in a frame of its own.
     pub(super) fn press(&mut self, pixels: &[DVec2]) -> Result<Outcome, CommandError> {
         let document = self.document()?;
@@ -45,15 +52,8 @@ impl Editor {
             }
             Tool::Picker => pixels.iter().try_for_each(|&pixel| self.pick(pixel).map(drop))?,
             Tool::Fill => {
-                let (color, hit) = (self.brush.color, pixels.first().and_then(|&pixel| self.hit_at(pixel)));
-                match hit.map(|hit| hit.part) {
-                    Some(None) => layers::fill(self.document_mut()?, color)?,
-                    Some(part) => sections::fill(
-                        self.document_mut()?,
-                        part,
-                        &Filling::Bands { bands: &[], core: color },
-                    )?,
-                    None => {}
+                if let Some(fill) = pixels.first().and_then(|&pixel| self.fill_at(pixel)) {
+                    self.apply(fill)?;
                 }
             }
         }

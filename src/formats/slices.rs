@@ -11,7 +11,8 @@ use crate::{
     color::Srgb,
     document::Document,
     mesh::Bounds,
-    section::{Cut, PartId, PlaneFrame},
+    progress::Progress,
+    section::{Cut, PartId, PlaneFrame, Treatment},
 };
 
 /// Where no skin is within this many pixels more than its thickness, so many need not look for it.
@@ -44,17 +45,14 @@ impl Stack {
 
     /// Writes `slice_00000.png` and so on from the bottom up, and returns their size. Later slices
     /// of an earlier stack are removed, or they would be printed on top.
-    pub fn write(&self, folder: &Path, document: &Document) -> Result<u64, FileError> {
+    pub fn write(&self, folder: &Path, document: &Document, progress: &Progress) -> Result<u64, FileError> {
         let unwritable = |error| Fault::Unwritable(error).of(folder);
         fs::create_dir_all(folder).map_err(unwritable)?;
         let (name, count) =
             (|index: u32| folder.join(format!("slice_{index:05}.png")), self.size(document).z);
-        // Shells are worked out here, so that no thread waits on another for them.
-        document.meshes().for_each(|mesh| _ = mesh.solid());
-        let bytes = (0..count)
-            .into_par_iter()
-            .map(|index| write_png(&name(index), &self.slice(document, index)))
-            .sum();
+        let slices =
+            (0..count).into_par_iter().map(|index| write_png(&name(index), &self.slice(document, index)));
+        let bytes = slices.inspect(|_| progress.step("Slicing", count)).sum();
         (count..)
             .map(name)
             .take_while(|path| path.exists())
@@ -102,7 +100,7 @@ impl Stack {
 fn skin_color(document: &Document, part: PartId, point: DVec3, within: f64) -> Option<Srgb> {
     let (model, cutaway) = (&document.models()[part.model], document.cutaway(part.model));
     let (mesh, fit) = (model.mesh(), model.mesh().fit());
-    let shown = |triangle, _| cutaway.treatment(mesh, triangle) != crate::section::Treatment::Hidden;
+    let shown = |triangle, _| cutaway.treatment(mesh, triangle) != Treatment::Hidden;
     Some(
         model.skin.sample(
             mesh.nearest_within(fit.to_cube(point), (within / fit.size) as f32, shown)?.position,

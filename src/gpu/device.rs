@@ -1,5 +1,7 @@
 //! Opening a GPU, and waiting for it.
 
+use std::sync::{Arc, Mutex};
+
 #[derive(Debug, thiserror::Error)]
 pub enum GpuError {
     #[error(
@@ -18,6 +20,8 @@ pub struct Gpu {
     pub queue: wgpu::Queue,
     /// The adapter's.
     pub name: String,
+    /// Where work is kept in place of being submitted.
+    held: Option<Arc<Mutex<Vec<wgpu::CommandBuffer>>>>,
 }
 
 impl Gpu {
@@ -45,7 +49,24 @@ impl Gpu {
                 .map_err(|_| GpuError::NoDriver("there is no adapter".to_owned()))?;
         let (device, queue) = pollster::block_on(adapter.request_device(&Self::device_descriptor()))
             .map_err(|error| GpuError::NoDriver(error.to_string()))?;
-        Ok(Self { device, queue, name: adapter.get_info().name })
+        Ok(Self::new(&adapter, device, queue))
+    }
+
+    pub fn new(adapter: &wgpu::Adapter, device: wgpu::Device, queue: wgpu::Queue) -> Self {
+        Self { device, queue, name: adapter.get_info().name, held: None }
+    }
+
+    /// The same GPU for another thread, which may record work but not submit it: a window that is
+    /// resized meanwhile needs the queue idle, and fails if it is not.
+    pub fn holding(&self) -> Self {
+        Self { held: Some(Arc::default()), ..self.clone() }
+    }
+
+    /// Submits what [`Self::holding`] has kept back.
+    pub fn submit_held(self) {
+        let held =
+            self.held.iter().flat_map(|held| std::mem::take(&mut *held.lock().expect("no holder panics")));
+        self.queue.submit(held);
     }
 
     /// Records and submits.
@@ -53,7 +74,10 @@ impl Gpu {
         let mut encoder =
             self.device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some(label) });
         record(&mut encoder);
-        self.queue.submit([encoder.finish()]);
+        match &self.held {
+            Some(held) => held.lock().expect("no holder panics").push(encoder.finish()),
+            None => _ = self.queue.submit([encoder.finish()]),
+        }
     }
 
     /// Returns when all work so far is done.
@@ -109,19 +133,6 @@ impl Gpu {
         has_dynamic_offset: false,
         min_binding_size: None,
     };
-
-    /// A larger texture that starts with the same contents. Pools grow this way.
-    pub(super) fn enlarge(
-        &self,
-        texture: &wgpu::Texture,
-        descriptor: &wgpu::TextureDescriptor,
-    ) -> wgpu::Texture {
-        let larger = self.device.create_texture(descriptor);
-        self.run("grow a pool", |encoder| {
-            encoder.copy_texture_to_texture(texture.as_image_copy(), larger.as_image_copy(), texture.size());
-        });
-        larger
-    }
 }
 
 pub(super) fn texture_bytes(texture: &wgpu::Texture) -> u64 {

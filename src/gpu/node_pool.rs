@@ -44,18 +44,20 @@ impl NodePool {
         texture_bytes(&self.texture)
     }
 
-    /// Uploads the nodes that changed, and returns how many bytes that took.
+    /// Uploads the nodes that changed, or all of them when the pool has to double, and returns how many bytes that took.
     pub fn upload(&mut self, gpu: &Gpu, nodes: &mut Nodes) -> u64 {
+        let mut changed = nodes.take_changed();
         let needed = descriptor(nodes.branching(), nodes.extent());
         if needed.size.depth_or_array_layers > self.texture.depth_or_array_layers()
             || needed.size.height > self.texture.height()
         {
-            self.texture = gpu.enlarge(&self.texture, &needed);
+            self.texture = gpu.device.create_texture(&needed);
+            changed = (0..nodes.extent()).collect();
         }
         let side = nodes.branching().side();
         let (mut block, mut uploaded) = (Vec::new(), 0);
         // Nodes that lie side by side go up as one block.
-        for run in nodes.take_changed().chunk_by(|&a, &b| a + 1 == b && b % NODES_PER_ROW != 0) {
+        for run in changed.chunk_by(|&a, &b| a + 1 == b && b % NODES_PER_ROW != 0) {
             block.clear();
             for row in 0..(side * side) as usize {
                 for &node in run {

@@ -146,7 +146,17 @@ impl Pool {
         let needed = self.end.div_ceil(SIDE * SIDE);
         if needed > self.texture.depth_or_array_layers() || self.texture.width() < SIDE {
             let layers = (needed + needed / 4).min(MOST_LAYERS);
-            self.texture = gpu.enlarge(&self.texture, &self.layout.descriptor(layers));
+            let old = std::mem::replace(
+                &mut self.texture,
+                gpu.device.create_texture(&self.layout.descriptor(layers)),
+            );
+            gpu.run("grow a pool", |encoder| {
+                encoder.copy_texture_to_texture(
+                    old.as_image_copy(),
+                    self.texture.as_image_copy(),
+                    old.size(),
+                );
+            });
         }
         let label = self.layout.scatter;
         let changes = gpu.buffer(label, wgpu::BufferUsages::STORAGE, bytemuck::cast_slice(&self.staged));

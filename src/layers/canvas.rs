@@ -71,6 +71,16 @@ impl Canvas {
         canvas
     }
 
+    /// A copy for another thread, which shares all texels.
+    pub fn snapshot(&self) -> Self {
+        Self {
+            tree: self.tree.snapshot(),
+            layers: self.layers.clone(),
+            composite: self.composite.clone(),
+            ..*self
+        }
+    }
+
     pub fn tree(&self) -> &Tree {
         &self.tree
     }

@@ -31,6 +31,7 @@ pub enum Shaded {
 }
 
 /// What a mirror of the composite has to catch up on.
+#[derive(Clone)]
 pub enum Changes {
     Bricks(Vec<BrickId>),
     /// The background changed too.
@@ -89,6 +90,7 @@ struct Draft {
     content: Content,
 }
 
+#[derive(Clone)]
 pub struct Composite {
     finest: Level,
     background: Texel,

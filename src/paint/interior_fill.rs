@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::{DVec3, U8Vec3, UVec3, Vec3};
+use glam::{DVec3, U8Vec3, UVec2, UVec3, Vec3};
 use rayon::prelude::*;
 use serde::Deserialize;
 
@@ -11,6 +11,7 @@ use crate::{
     color::{Srgb, Texel},
     layers::{Canvas, Change, Channel},
     mesh::Mesh,
+    progress::Progress,
     section::{Cut, PlaneFrame},
     tree::{BRICK_SIDE, BRICK_TEXELS, BrickKey, Level, Mask, Texels, Tree, mask_of},
 };
@@ -31,40 +32,64 @@ pub struct Band {
     pub color: Srgb,
 }
 
-pub enum Filling<'a> {
+#[derive(Clone)]
+pub enum Filling {
     /// Bands from the surface inwards, which may be none, and then one colour.
     Bands {
-        bands: &'a [Band],
+        bands: Vec<Band>,
         core: Srgb,
     },
     NearestSkin,
 }
 
 /// The change that fills `interior`. Where parts overlap, a place belongs to the innermost.
-pub fn fill_interior(skin: &Canvas, interior: &Canvas, part: Option<u32>, filling: &Filling) -> Change {
+pub fn fill_interior(
+    skin: &Canvas,
+    interior: &Canvas,
+    part: Option<u32>,
+    filling: &Filling,
+    progress: &Progress,
+) -> Change {
     let (mesh, level, layer) = (interior.tree().mesh(), interior.level(), interior.active());
     let part = part.filter(|_| mesh.solid().parts().len() > 1);
-    if let (None, &Filling::Bands { bands: [], core }) = (part, filling) {
+    if let (None, &Filling::Bands { ref bands, core }) = (part, filling)
+        && bands.is_empty()
+    {
         return Change::Color { layer, color: Channel::filled(Texel::opaque(core)) };
     }
     let texel = mesh.fit().size / f64::from(level.resolution());
+    let sites = surface_sites(skin, mesh, level, part);
+    // Only the bricks round the part are looked at, as a stack of squares.
+    let places = || sites.iter().map(|(place, _)| *place);
+    let low = places().fold(UVec3::MAX, UVec3::min).saturating_sub(UVec3::splat(SPILL as u32)) / BRICK_SIDE;
+    let high = ((places().fold(UVec3::ZERO, UVec3::max) + SPILL as u32) / BRICK_SIDE + 1)
+        .min(UVec3::splat(1 << level.0));
+    let bricks = high.saturating_sub(low).truncate().max_element();
+    let corner = low.truncate().min(UVec2::splat((1 << level.0) - bricks)).extend(0);
     let filler = Filler {
         mesh,
         level,
         part,
-        sites: surface_sites(skin, mesh, level, part),
+        corner,
+        bricks,
+        sites: Sites::new(
+            bricks * BRICK_SIDE,
+            sites.into_iter().map(|(place, color)| (place - corner * BRICK_SIDE, color)),
+        ),
         ramp: match *filling {
-            Filling::Bands { bands, core } => Some(ramp(bands, core, texel, level)),
+            Filling::Bands { ref bands, core } => Some(ramp(bands, core, texel, level)),
             Filling::NearestSkin => None,
         },
         before: &interior.layers()[layer].color,
     };
-    let bricks = (0..1 << level.0).into_par_iter().flat_map_iter(|z| filler.slab(z));
+    let slabs = (low.z..high.z).into_par_iter().filter(|_| progress.is_wanted());
+    let bricks =
+        slabs.map(|z| filler.slab(z)).inspect(|_| progress.step("Filling", high.z - low.z)).flatten_iter();
     Change::Bricks { layer, bricks: bricks.collect() }
 }
 
 /// The texels that the part's surface crosses, each with the skin's colour there.
-fn surface_sites(skin: &Canvas, mesh: &Arc<Mesh>, level: Level, part: Option<u32>) -> Sites<Texel> {
+fn surface_sites(skin: &Canvas, mesh: &Arc<Mesh>, level: Level, part: Option<u32>) -> Vec<(UVec3, Texel)> {
     let mut surface = Tree::new(Arc::clone(mesh));
     let bricks = surface.select(level, false, usize::MAX, |_| true).unwrap_or_default();
     let sites = bricks.par_iter().flat_map_iter(|&id| {
@@ -79,7 +104,7 @@ fn surface_sites(skin: &Canvas, mesh: &Arc<Mesh>, level: Level, part: Option<u32
         });
         sites
     });
-    Sites::new(level.resolution(), sites.collect::<Vec<_>>().into_iter())
+    sites.collect()
 }
 
 /// The colour at each squared distance in texels from the nearest site.
@@ -102,6 +127,9 @@ struct Filler<'a> {
     mesh: &'a Mesh,
     level: Level,
     part: Option<u32>,
+    /// The lowest brick of the square at z = 0, and the square's side in bricks.
+    corner: UVec3,
+    bricks: u32,
     sites: Sites<Texel>,
     /// None for the sites' own colours.
     ramp: Option<Vec<Texel>>,
@@ -113,10 +141,11 @@ impl Filler<'_> {
     fn slab(&self, z: u32) -> Vec<(BrickKey, Option<Texels>)> {
         let slices: Vec<Vec<Texel>> =
             (0..BRICK_SIDE).map(|within| self.slice(z * BRICK_SIDE + within)).collect();
-        let (side, bricks) = (self.level.resolution() as usize, 1 << self.level.0);
+        let (side, bricks) = ((self.bricks * BRICK_SIDE) as usize, self.bricks);
         let brick = |index: u32| {
-            let key = BrickKey::new(self.level, UVec3::new(index % bricks, index / bricks, z), 0);
-            let (corner, before) = ((key.place() * BRICK_SIDE).as_usizevec3(), self.before.texels(key));
+            let place = UVec3::new(index % bricks, index / bricks, z);
+            let key = BrickKey::new(self.level, self.corner + place, 0);
+            let (corner, before) = ((place * BRICK_SIDE).as_usizevec3(), self.before.texels(key));
             let (mut values, mut changed) = ([Texel::CLEAR; BRICK_TEXELS], false);
             Mask::FULL.for_each(|rank, [x, y, z, _]| {
                 let new =
@@ -131,10 +160,10 @@ impl Filler<'_> {
 
     /// Row by row; clear where nothing is filled.
     fn slice(&self, z: u32) -> Vec<Texel> {
-        let (fit, side) = (self.mesh.fit(), self.level.resolution() as usize);
-        let texel = fit.size / side as f64;
+        let (fit, side) = (self.mesh.fit(), (self.bricks * BRICK_SIDE) as usize);
+        let texel = fit.size / f64::from(self.level.resolution());
         let frame = PlaneFrame {
-            origin: fit.origin + (DVec3::Z * f64::from(z) + 0.5) * texel,
+            origin: fit.origin + ((self.corner * BRICK_SIDE).with_z(z).as_dvec3() + 0.5) * texel,
             right: DVec3::X,
             up: DVec3::Y,
         };

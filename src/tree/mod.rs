@@ -78,6 +78,12 @@ impl Tree {
         Self { solid: true, ..Self::new(mesh) }
     }
 
+    /// The same, less the normals.
+    pub fn snapshot(&self) -> Self {
+        let bricks = self.bricks.iter().map(|brick| Brick { normals: OnceLock::new(), ..*brick }).collect();
+        Self { solid: self.solid, mesh: Arc::clone(&self.mesh), ids: self.ids.clone(), bricks }
+    }
+
     pub fn is_solid(&self) -> bool {
         self.solid
     }

@@ -45,11 +45,7 @@ impl App {
     /// `first` is a command that opens something.
     pub fn new(context: &eframe::CreationContext, first: Option<Command>) -> Self {
         let state = context.wgpu_render_state.clone().expect("eframe is built with wgpu alone");
-        let gpu = Gpu {
-            device: state.device.clone(),
-            queue: state.queue.clone(),
-            name: state.adapter.get_info().name,
-        };
+        let gpu = Gpu::new(&state.adapter, state.device.clone(), state.queue.clone());
         let ctx = &context.egui_ctx;
         theme::install(ctx);
         let mut app = Self {
@@ -96,6 +92,9 @@ impl App {
                 self.edit(ctx, rename);
             }
             match action {
+                Action::Edit(
+                    fill @ (Command::FillInterior { .. } | Command::FillInteriorFromSkin { .. }),
+                ) => self.files.start(&mut self.editor, fill),
                 Action::Edit(command) => self.edit(ctx, command),
                 Action::Leave(departure) => self.files.leave(&mut self.editor, departure),
                 Action::Choose(purpose) => self.files.ask_system(&self.editor, purpose),
@@ -158,9 +157,15 @@ impl App {
             CentralPanel::no_frame().show(ui, |ui| self.start_screen.show(ui, actions));
             return;
         };
+        let pointed = self
+            .viewport
+            .pointer_pixel(ui.ctx())
+            .filter(|_| self.cut_shown)
+            .and_then(|pixel| editor.hit_at(pixel));
+        let part = pointed.map(|hit| document.part_name(&hit));
         Panel::bottom("status")
             .frame(theme::bar())
-            .show(ui, |ui| self.status.show(ui, editor, self.files.running()));
+            .show(ui, |ui| self.status.show(ui, editor, self.files.running(), part));
         Panel::left("tools").frame(theme::strip()).resizable(false).exact_size(toolbar::WIDTH).show(
             ui,
             |ui| {

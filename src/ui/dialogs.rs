@@ -91,8 +91,8 @@ pub fn typed_path(ctx: &Context, purpose: Purpose, text: &mut String) -> Option<
 }
 
 /// Returns whether the user gave up waiting.
-pub fn opening(ctx: &Context, running: &Running) -> bool {
-    let answer = ask(ctx, &format!("Opening {}", running.name), &[("Cancel", Answer::Cancel)], |ui| {
+pub fn working(ctx: &Context, running: &Running) -> bool {
+    let answer = ask(ctx, &running.words().0, &[("Cancel", Answer::Cancel)], |ui| {
         ui.label(running.progress.stage().name);
         ui.add(progress_bar(ctx, running));
     });

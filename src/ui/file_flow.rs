@@ -1,6 +1,7 @@
-//! Opening, saving and quitting in the window: what to ask first, and the jobs in the background.
+//! Opening, saving, exporting and quitting in the window: what to ask first, and the jobs in the background.
 
 use std::{
+    collections::VecDeque,
     path::{Path, PathBuf},
     sync::mpsc,
     time::{Duration, Instant},
@@ -59,13 +60,32 @@ impl Purpose {
 }
 
 pub struct Running {
-    pub purpose: Purpose,
-    /// Of the file or the sample.
-    pub name: String,
+    command: Command,
     pub progress: Progress,
-    /// Where a save is going.
-    saving_to: Option<PathBuf>,
     result: Pending<Result<FinishedJob, CommandError>>,
+}
+
+impl Running {
+    /// What is being done, and what is said when it has been.
+    pub fn words(&self) -> (String, Option<String>) {
+        let about = |doing: &str, done: &str, path: &Path| {
+            let name = menu::file_name(path);
+            (format!("{doing} {name}"), Some(format!("{done} {name}")).filter(|_| !done.is_empty()))
+        };
+        match &self.command {
+            Command::Open { path, .. } => about("Opening", "", path),
+            Command::OpenSample { name } => about("Opening", "", Path::new(name)),
+            Command::Save { path } => about("Saving", "Saved", path),
+            Command::ExportSlices { path, .. } => about("Exporting", "Exported", path),
+            _ => ("Filling the inside".to_owned(), None),
+        }
+    }
+
+    /// A job that writes works from a snapshot, so the user can go on. Any other is about to change
+    /// the document: it holds the window, and can be cancelled.
+    fn only_writes(&self) -> bool {
+        matches!(self.command, Command::Save { .. } | Command::ExportSlices { .. })
+    }
 }
 
 enum Prompt {
@@ -80,9 +100,9 @@ pub struct FileFlow {
     ctx: egui::Context,
     running: Option<Running>,
     prompt: Option<Prompt>,
-    /// What waits for a save to end.
+    /// What waits for the running job to end.
     departure: Option<Departure>,
-    next_save: Option<PathBuf>,
+    waiting: VecDeque<Command>,
     /// The last path that was typed to be opened, which may need only a letter mended.
     last_typed: Option<String>,
     /// For the status bar.
@@ -98,7 +118,7 @@ impl FileFlow {
             running: None,
             prompt: None,
             departure: None,
-            next_save: None,
+            waiting: VecDeque::new(),
             last_typed: None,
             news: None,
             opened_a_model: false,
@@ -110,9 +130,9 @@ impl FileFlow {
         self.running.as_ref()
     }
 
-    /// Painting goes on during a save, but not while the document is about to be replaced.
+    /// Painting goes on during a save, but not while the document is about to change.
     pub fn is_modal(&self) -> bool {
-        self.prompt.is_some() || self.running.as_ref().is_some_and(|running| running.purpose == Purpose::Open)
+        self.prompt.is_some() || self.running.as_ref().is_some_and(|running| !running.only_writes())
     }
 
     pub fn may_quit(&self) -> bool {
@@ -126,7 +146,7 @@ impl FileFlow {
 
     pub fn leave(&mut self, editor: &mut Editor, departure: Departure) {
         _ = editor.apply(Command::Release);
-        if self.is_saving() {
+        if self.running.is_some() {
             self.departure = Some(departure);
         } else if editor.has_unsaved_work() {
             self.prompt = Some(Prompt::Unsaved(departure));
@@ -141,17 +161,28 @@ impl FileFlow {
 
     pub fn save(&mut self, editor: &mut Editor) {
         // During a Save As, the document already belongs to its new name.
-        let newest =
-            self.next_save.as_ref().or(self.running.as_ref().and_then(|running| running.saving_to.as_ref()));
-        match newest.map(PathBuf::as_path).or(editor.source()).filter(|path| formats::is_project(path)) {
-            Some(path) => self.write(editor, path.to_owned()),
+        let commands = self.running.iter().map(|running| &running.command).chain(&self.waiting);
+        let newest = commands
+            .rev()
+            .find_map(|command| if let Command::Save { path } = command { Some(&**path) } else { None });
+        match newest.or(editor.source()).filter(|path| formats::is_project(path)) {
+            Some(path) => self.start(editor, Command::Save { path: path.to_owned() }),
             None => self.ask_system(editor, Purpose::Save),
         }
     }
 
     /// Takes in what threads have delivered, and returns news for the status bar.
     pub fn poll(&mut self, editor: &mut Editor) -> Option<String> {
-        self.take_delivery(editor).or(self.news.take())
+        let news = self.take_delivery(editor);
+        while let Some(command) =
+            self.waiting.pop_front_if(|_| self.running.is_none() && self.prompt.is_none())
+        {
+            self.start(editor, command);
+        }
+        if let Some(departure) = self.departure.take_if(|_| self.running.is_none() && self.prompt.is_none()) {
+            self.leave(editor, departure);
+        }
+        news.or(self.news.take())
     }
 
     fn take_delivery(&mut self, editor: &mut Editor) -> Option<String> {
@@ -170,7 +201,7 @@ impl FileFlow {
             Err(mpsc::TryRecvError::Empty) => return None,
             Err(mpsc::TryRecvError::Disconnected) => Err(CommandError::JobLost),
         };
-        let Running { purpose, name, .. } = self.running.take()?;
+        let running = self.running.take()?;
         match result {
             Ok(job) => drop(editor.finish(job)),
             Err(error) => {
@@ -178,24 +209,21 @@ impl FileFlow {
                 return None;
             }
         }
-        if purpose == Purpose::Open {
-            self.opened_a_model = editor.source().is_some_and(|path| !formats::is_project(path));
-            return None;
-        }
-        if let Some(path) = self.next_save.take() {
-            self.write(editor, path);
-        } else if let Some(departure) = self.departure.take() {
-            self.leave(editor, departure);
-        }
-        Some(format!("Saved {name}"))
+        self.opened_a_model =
+            matches!(&running.command, Command::Open { path, .. } if !formats::is_project(path));
+        running.words().1
     }
 
     /// Shows the question or the progress that is due, if any is.
     pub fn show(&mut self, editor: &mut Editor) {
         let ctx = &self.ctx.clone();
         let Some(prompt) = &mut self.prompt else {
-            self.running
-                .take_if(|running| running.purpose == Purpose::Open && dialogs::opening(ctx, running));
+            if let Some(cancelled) =
+                self.running.take_if(|running| !running.only_writes() && dialogs::working(ctx, running))
+            {
+                cancelled.progress.abandon();
+                ctx.request_repaint();
+            }
             return;
         };
         let answer = match prompt {
@@ -223,18 +251,14 @@ impl FileFlow {
         }
     }
 
-    fn is_saving(&self) -> bool {
-        self.running.as_ref().is_some_and(|running| running.purpose == Purpose::Save)
-    }
-
     fn give_up(&mut self, error: Option<CommandError>) {
-        (self.departure, self.next_save) = (None, None);
+        self.departure = None;
         self.prompt = error.map(|error| Prompt::Failure(error.to_string()));
     }
 
     fn depart(&mut self, editor: &mut Editor, departure: Departure) {
         match departure {
-            Departure::By(command) => self.start(editor, Purpose::Open, command),
+            Departure::By(command) => self.start(editor, command),
             Departure::Quit => {
                 self.quitting = true;
                 self.ctx.send_viewport_cmd(egui::ViewportCommand::Close);
@@ -264,43 +288,39 @@ impl FileFlow {
     }
 
     fn write_for(&mut self, editor: &mut Editor, purpose: Purpose, path: PathBuf) {
-        let news = format!("Exported {}", menu::file_name(&path));
-        let export = match purpose {
-            Purpose::Open | Purpose::Save => return self.write(editor, path),
+        let command = match purpose {
+            Purpose::Open | Purpose::Save => Command::Save { path },
             Purpose::ExportOutline(plane) => Command::ExportSection { plane, path },
             Purpose::ExportSlices => {
                 Command::ExportSlices { path, axis: None, resolution: None, layer_height: None, skin: None }
             }
         };
-        match editor.apply(export) {
-            Ok(_) => self.news = Some(news),
-            Err(error) => self.prompt = Some(Prompt::Failure(error.to_string())),
-        }
+        self.start(editor, command);
     }
 
-    fn write(&mut self, editor: &mut Editor, path: PathBuf) {
-        if self.is_saving() {
-            self.next_save = Some(path);
-        } else {
-            self.start(editor, Purpose::Save, Command::Save { path });
+    /// Carries out a command, in the background if it takes long, and after any that is there now.
+    pub fn start(&mut self, editor: &mut Editor, command: Command) {
+        if self.running.is_some() {
+            return self.waiting.push_back(command);
         }
-    }
-
-    fn start(&mut self, editor: &mut Editor, purpose: Purpose, command: Command) {
-        let name = match &command {
-            Command::Open { path, .. } | Command::Save { path } => menu::file_name(path),
-            Command::OpenSample { name } => name.clone(),
-            _ => String::new(),
-        };
         match editor.begin(&command) {
             Ok(Some(job)) => {
                 let progress = Progress::default();
                 let reported = progress.clone();
                 let result = Pending::spawn(&self.ctx, move || job.run_aside(&reported));
-                let saving_to = if let Command::Save { path } = command { Some(path) } else { None };
-                self.running = Some(Running { purpose, name, progress, saving_to, result });
+                self.running = Some(Running { command, progress, result });
             }
-            Ok(None) => self.give_up(editor.apply(command).err()),
+            Ok(None) => {
+                let written = if let Command::ExportSection { path, .. } = &command {
+                    Some(menu::file_name(path))
+                } else {
+                    None
+                };
+                match editor.apply(command) {
+                    Ok(_) => self.news = written.map(|name| format!("Exported {name}")),
+                    Err(error) => self.give_up(Some(error)),
+                }
+            }
             Err(error) => self.give_up(Some(error)),
         }
     }

@@ -128,6 +128,8 @@ impl Pointer {
             (Drag::Orbit(around.editor.hit_at(pixel).map(|hit| hit.position)), None)
         } else if modifiers.command || around.editor.tool() == Tool::Picker {
             (Drag::Pick, Some(Command::Pick { pixel }))
+        } else if around.editor.tool() == Tool::Fill {
+            (Drag::Tool, around.editor.fill_at(pixel))
         } else {
             (Drag::Tool, Some(Command::Press { pixel }))
         };

@@ -26,7 +26,7 @@ impl StatusBar {
         self.notice = Some((text, color, ctx.input(|input| input.time) + NOTICE_SECONDS));
     }
 
-    pub fn show(&mut self, ui: &mut Ui, editor: &Editor, running: Option<&Running>) {
+    pub fn show(&mut self, ui: &mut Ui, editor: &Editor, running: Option<&Running>, part: Option<&str>) {
         let now = ui.input(|input| input.time);
         self.notice.take_if(|(_, _, until)| *until <= now);
         let (text, color) = match (&self.notice, editor.softened()) {
@@ -35,13 +35,15 @@ impl StatusBar {
                 (sentence(text), *color)
             }
             (None, Some(warning)) => (sentence(&warning), theme::WARNING),
-            (None, None) => (hint(editor.tool()), theme::WEAK),
+            (None, None) => part.map_or((hint(editor.tool()), theme::WEAK), |name| {
+                (format!("Under the pointer: {name}"), theme::TEXT)
+            }),
         };
         let left = |ui: &mut Ui| _ = ui.add(Label::new(RichText::new(text).color(color)).truncate());
         Sides::new().shrink_left().show(ui, left, |ui| match (running, editor.document()) {
             (Some(running), _) => {
                 ui.add(dialogs::progress_bar(ui.ctx(), running).desired_width(140.0));
-                ui.label(format!("{}: {}", running.name, running.progress.stage().name));
+                ui.label(running.words().0);
             }
             (None, Ok(document)) => {
                 let triangles = document.models().iter().map(|model| model.mesh().triangles().len()).sum();

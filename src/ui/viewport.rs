@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use egui::{Color32, Context, Event, Rect, Sense, TextureId, Ui, emath::GuiRounding, pos2};
-use glam::UVec2;
+use glam::{DVec2, UVec2};
 
 use super::{
     Action,
@@ -29,6 +29,13 @@ impl Viewport {
 
     pub fn rect(&self) -> Rect {
         self.rect
+    }
+
+    /// Where the pointer is, if it is within the picture.
+    pub fn pointer_pixel(&self, ctx: &Context) -> Option<DVec2> {
+        let offset = (ctx.pointer_hover_pos().filter(|&at| self.rect.contains(at))? - self.rect.min)
+            * ctx.pixels_per_point();
+        Some(DVec2::new(offset.x.into(), offset.y.into()))
     }
 
     /// Takes all the room that is left, and asks for a picture of that size.

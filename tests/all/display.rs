@@ -35,12 +35,11 @@ fn the_gpu_lookup_equals_the_cpu_one() {
         for (center, drawn) in covered(&studio, &picture) {
             let hit = |offset| studio.editor.hit_at(center + offset).unwrap();
             let point = hit(DVec2::ZERO);
-            let triangle =
-                |offset| skin.tree().mesh().nearest(hit(offset).position_cube.as_dvec3()).unwrap().triangle;
+
             let slant = point.normal.as_dvec3().dot(-view.camera.forward());
             // Across a triangle's edge, a pixel is a mix of two lookups.
             let corners = [dvec2(-0.5, -0.5), dvec2(0.5, -0.5), dvec2(-0.5, 0.5), dvec2(0.5, 0.5)];
-            if slant > 0.3 && corners.iter().all(|&corner| triangle(corner) == triangle(DVec2::ZERO)) {
+            if slant > 0.3 && corners.iter().all(|&corner| hit(corner).on == point.on) {
                 let footprint = view.pixel_size(1.0) / skin.tree().mesh().fit().size / slant.sqrt();
                 let expected =
                     skin.composite().sample(skin.tree(), point.position_cube, -footprint.log2() as f32 - 3.0);

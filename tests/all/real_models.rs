@@ -28,7 +28,7 @@ fn real_models_have_their_measures_and_take_paint_wherever_they_are_seen() {
     for (path, row) in models() {
         let mut studio = Studio::empty_with_gpu();
         studio.run("Camera(size: (300, 300))");
-        studio.apply(Command::Open { path: path, resolution: Some(1024), branching: None }).unwrap();
+        studio.apply(Command::Open { path, resolution: Some(1024), branching: None }).unwrap();
         let mesh = studio.skin().tree().mesh();
         let side = mesh.fit().bounds.longest_side();
         assert_eq!(

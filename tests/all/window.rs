@@ -300,13 +300,15 @@ fn a_name_that_is_being_typed_is_saved() {
 #[test]
 fn a_plane_is_switched_on_slid_turned_and_its_cap_painted() {
     let (mut window, _studio) = Window::with_ball();
+    // The plane's arrow points at the eye, from the middle.
+    let beside = vec2(40.0, 40.0);
     window.click("Unlit");
     window.click("Cut");
     window.click("Plane Z");
     window.click("Fill inside");
-    assert!(window.shows("Area 3.14") && window.colors([Vec2::ZERO]) == [[0xe0, 0x4f, 0x55]]);
-    window.paint(&[Vec2::ZERO]);
-    assert_eq!(window.colors([Vec2::ZERO]), [window.editor().brush().color.0]);
+    assert!(window.shows("Area 3.14") && window.colors([beside]) == [[0xe0, 0x4f, 0x55]]);
+    window.paint(&[beside]);
+    assert_eq!(window.colors([beside]), [window.editor().brush().color.0]);
 
     let mut pull = |handle: &str| {
         let from = window.0.get_by_label(handle).rect().center();

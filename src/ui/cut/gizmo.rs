@@ -1,4 +1,4 @@
-//! Each plane's gizmo: an arrow that slides it, and two knobs that turn it.
+//! Each plane's gizmo: an arrow that slides it, and a ring with two knobs that turn it.
 //!
 //! All three handles move along the plane's normal as it is seen on screen. The arrow carries the
 //! whole plane with it; a knob lifts only its own side, so the plane tips about its middle.
@@ -11,17 +11,16 @@ use glam::{DQuat, DVec3};
 use super::planes;
 use crate::{
     document::Document,
+    mesh::{Bounds, Halfspace},
     section::{Plane, PlaneFrame},
     ui::{Action, axis_gizmo, theme},
     view::View,
 };
 
 /// In points.
-const ARROW: f64 = 64.0;
+const ARROW: f64 = 70.0;
+const RING: f64 = 115.0;
 const KNOB: f32 = 7.0;
-
-/// The frame stands this far outside the model's bounds.
-const FRAME: f64 = 1.08;
 
 /// Seen so nearly end-on that it is this short, a normal gives no direction to drag in. Up is used.
 const END_ON: f32 = 0.25;
@@ -69,33 +68,37 @@ impl Screen<'_> {
 }
 
 pub fn show(ctx: &Context, viewport: Rect, view: &View, document: &Document, actions: &mut Vec<Action>) {
-    let (screen, bounds) = (Screen { ctx, viewport, view }, document.bounds());
+    let screen = Screen { ctx, viewport, view };
     let painter = ctx
-        .layer_painter(LayerId::new(Order::Background, Id::unique("plane frames")))
+        .layer_painter(LayerId::new(Order::Background, Id::unique("plane gizmos")))
         .with_clip_rect(viewport);
     for (index, Plane { point, normal }) in document.setup().sections.active() {
         let (letter, color) = axis_gizmo::AXES[index];
-        // Each plane leans its frame on an axis that is not its own, so that handles do not coincide.
-        let kept = crate::mesh::Halfspace::through(point, normal);
-        let PlaneFrame { origin, right, up } = PlaneFrame::new(kept, bounds, DVec3::AXES[(index + 1) % 3]);
-        let [right, up] = [right, up].map(|side| {
-            side * (side.abs().dot(bounds.1 - bounds.0) / 2.0).max(0.1 * bounds.radius()) * FRAME
-        });
-        let corners =
-            [right + up, up - right, -right - up, right - up].map(|corner| screen.place(origin + corner));
-        if let Some(corners) = corners.into_iter().collect() {
-            painter.add(Shape::closed_line(corners, Stroke::new(1.0, color.gamma_multiply(0.8))));
+        // It stands where the camera looks, so it is at hand however far the user has zoomed in.
+        let (kept, target) =
+            (Halfspace::through(point, normal), Bounds(view.camera.target, view.camera.target));
+        let PlaneFrame { origin, right, up } = PlaneFrame::new(kept, target, DVec3::AXES[(index + 1) % 3]);
+        let unit = screen.point_size(origin);
+        let on_ring = |degrees: f64| {
+            (right * degrees.to_radians().cos() + up * degrees.to_radians().sin()) * RING * unit
+        };
+        let tip = origin + normal * ARROW * unit;
+        let ring = (0..=48).map(|step| origin + on_ring(7.5 * f64::from(step))).collect();
+        for line in [ring, vec![origin, tip]] {
+            let Some(points) =
+                line.into_iter().map(|point| screen.place(point)).collect::<Option<Vec<Pos2>>>()
+            else {
+                continue;
+            };
+            painter.add(Shape::line(points.clone(), Stroke::new(3.4, Color32::from_black_alpha(90))));
+            painter.add(Shape::line(points, Stroke::new(1.6, color)));
         }
 
-        let foot = origin + right + up;
-        let tip = foot + normal * ARROW * screen.point_size(foot);
-        if let (Some(foot), Some(tip)) = (screen.place(foot), screen.place(tip)) {
-            painter.line_segment([foot, tip], Stroke::new(2.5, color));
-        }
         if let Some(distance) = screen.handle(format!("Slide plane {letter}"), tip, normal, color, true) {
             actions.push(planes::set(index, Plane { point: point + normal * distance, normal }));
         }
-        for (verb, arm) in [("Turn", -right), ("Tilt", up)] {
+        // A little off the axes, the knobs keep clear of those of the other planes.
+        for (verb, arm) in [("Turn", on_ring(15.0)), ("Tilt", on_ring(105.0))] {
             if let Some(lift) =
                 screen.handle(format!("{verb} plane {letter}"), origin + arm, normal, color, false)
             {

@@ -5,7 +5,7 @@ use egui::{Label, ScrollArea, Sides, Ui};
 use crate::{
     document::Document,
     editor::{Command, PartRef},
-    ui::{Action, fields::color_button, icons, theme},
+    ui::{Action, fields::color_button, icons},
 };
 
 const ROW_HEIGHT: f32 = 22.0;
@@ -28,7 +28,9 @@ pub fn show(ui: &mut Ui, document: &Document, actions: &mut Vec<Action>) {
                     (hidden, color)
                 };
                 let right = |ui: &mut Ui| {
-                    theme::choice(ui, style.uncut, "Uncut", "Leave it whole, as a shaft is in a drawing")
+                    ui.checkbox(&mut { style.uncut }, "Uncut")
+                        .on_hover_text("Leave it whole, as a shaft is in a drawing")
+                        .changed()
                 };
                 let ((hidden, color), toggled) =
                     ui.push_id(number, |ui| Sides::new().shrink_left().show(ui, left, right)).inner;

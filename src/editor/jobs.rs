@@ -1,14 +1,22 @@
-//! Opening and saving, as jobs that any thread can run. A script runs them at once; the window
+//! Commands that take long, as jobs that any thread can run. A script runs them at once; the window
 //! runs them in the background, and goes on drawing.
 
 use std::path::{Path, PathBuf};
 
-use super::{Command, CommandError, DisplaySettings, Editor, Outcome, SAMPLES, SavedState, Workspace};
+use super::{
+    Command, CommandError, DisplaySettings, Editor, Outcome, SAMPLES, SavedState, Workspace,
+    exports::{self, SliceOptions},
+    interior,
+};
 use crate::{
-    formats::{self, Opened, project},
+    document::{CanvasId, Document},
+    formats::{self, Opened, project, slices::Stack},
     gpu::Gpu,
+    layers::Change,
+    paint::Filling,
     progress::Progress,
     render::ModelOnGpu,
+    section::PartId,
     tree::Level,
 };
 
@@ -17,11 +25,13 @@ pub const DEFAULT_RESOLUTION: u32 = 2048;
 /// The radius of the brush when the first model opens, as a share of its longest side.
 const FIRST_RADIUS: f64 = 0.03;
 
-pub struct FileJob(Task);
+pub struct Job(Task);
 
 enum Task {
     Open { source: Source, settings: DisplaySettings, gpu: Option<Gpu> },
     Save { snapshot: project::Snapshot, path: PathBuf, state: SavedState },
+    Fill { snapshot: Document, part: Option<PartId>, filling: Filling },
+    Slice { snapshot: Document, stack: Stack, folder: PathBuf },
 }
 
 enum Source {
@@ -33,11 +43,22 @@ enum Source {
 pub struct FinishedJob(Finished);
 
 enum Finished {
-    Opened { opened: Box<Opened>, source: Source, settings: DisplaySettings, on_gpu: Vec<ModelOnGpu> },
-    Saved { path: PathBuf, state: SavedState, bytes: u64 },
+    Opened {
+        opened: Box<Opened>,
+        source: Source,
+        settings: DisplaySettings,
+        on_gpu: Option<(Gpu, Vec<ModelOnGpu>)>,
+    },
+    Changed(Vec<(CanvasId, Change)>),
+    Done(Outcome),
+    Saved {
+        path: PathBuf,
+        state: SavedState,
+        bytes: u64,
+    },
 }
 
-impl FileJob {
+impl Job {
     /// As [`Self::run`], on threads of its own: a stroke meanwhile does not queue behind it.
     pub fn run_aside(self, progress: &Progress) -> Result<FinishedJob, CommandError> {
         let pool = rayon::ThreadPoolBuilder::new().build().expect("the system has threads to give");
@@ -54,8 +75,22 @@ impl FileJob {
                         .map_err(|fault| fault.of(Path::new(sample.name)))?,
                 };
                 progress.report("Sending it to the GPU", 0.8);
-                let on_gpu = gpu.map(|gpu| settings.upload(&gpu, &mut opened.document)).unwrap_or_default();
+                let on_gpu = gpu.map(|gpu| (gpu.clone(), settings.upload(&gpu, &mut opened.document)));
                 Finished::Opened { opened: Box::new(opened), source, settings, on_gpu }
+            }
+            Task::Fill { snapshot, part, filling } => {
+                Finished::Changed(interior::fill(&snapshot, part, &filling, progress)?)
+            }
+            Task::Slice { snapshot, stack, folder } => {
+                let (bytes, size) = (stack.write(&folder, &snapshot, progress)?, stack.size(&snapshot));
+                let (pixel_size, layer_height) = (stack.pixel, stack.layer_height);
+                Finished::Done(Outcome::Sliced {
+                    bytes,
+                    slices: size.z,
+                    size: size.truncate(),
+                    pixel_size,
+                    layer_height,
+                })
             }
             Task::Save { snapshot, path, state } => {
                 Finished::Saved { bytes: snapshot.save(&path, progress)?, path, state }
@@ -65,9 +100,15 @@ impl FileJob {
 }
 
 impl Editor {
-    /// The job for a command that reads or writes a document, or none for any other command.
-    /// Until it is finished, no other such job may begin, and the document may not be closed.
-    pub fn begin(&mut self, command: &Command) -> Result<Option<FileJob>, CommandError> {
+    /// The job for a command that takes long, or none for any other. Until it is finished or dropped,
+    /// no other job may begin and the document may not be closed; during a fill it may not change.
+    pub fn begin(&mut self, command: &Command) -> Result<Option<Job>, CommandError> {
+        self.release();
+        let fill = |part: &Option<super::PartRef>, filling| {
+            let document = self.document()?;
+            let part = part.as_ref().map(|part| part.find(document)).transpose()?;
+            Ok(Some(Job(Task::Fill { snapshot: document.snapshot(), part, filling })))
+        };
         let (source, branching) = match command {
             Command::Open { path, resolution, branching } => {
                 let level = Level::with_resolution(resolution.unwrap_or(DEFAULT_RESOLUTION));
@@ -89,22 +130,49 @@ impl Editor {
                 )
             }
             Command::Save { path } => {
-                self.release();
                 let document = self.document()?;
                 let snapshot = project::Snapshot::new(document, self.view.camera);
                 let state = SavedState::of(document);
-                return Ok(Some(FileJob(Task::Save { snapshot, path: path.clone(), state })));
+                return Ok(Some(Job(Task::Save { snapshot, path: path.clone(), state })));
+            }
+            Command::FillInterior { color, part, bands } => {
+                return fill(
+                    part,
+                    Filling::Bands { bands: bands.clone(), core: color.unwrap_or(self.brush.color) },
+                );
+            }
+            Command::FillInteriorFromSkin { part } => return fill(part, Filling::NearestSkin),
+            &Command::ExportSlices { ref path, axis, resolution, layer_height, skin } => {
+                let document = self.document()?;
+                let stack = exports::plan_slices(
+                    document,
+                    &self.view.camera,
+                    SliceOptions { axis, resolution, layer_height, skin },
+                )?;
+                return Ok(Some(Job(Task::Slice {
+                    snapshot: document.snapshot(),
+                    stack,
+                    folder: path.clone(),
+                })));
             }
             _ => return Ok(None),
         };
         let settings =
             DisplaySettings { branching: branching.unwrap_or(self.settings.branching), ..self.settings };
-        let gpu = self.display.as_ref().map(|display| display.gpu().clone());
-        Ok(Some(FileJob(Task::Open { source, settings, gpu })))
+        let gpu = self.display.as_ref().map(|display| display.gpu().holding());
+        Ok(Some(Job(Task::Open { source, settings, gpu })))
     }
 
     pub fn finish(&mut self, job: FinishedJob) -> Outcome {
         match job.0 {
+            Finished::Done(outcome) => outcome,
+            Finished::Changed(changes) => {
+                if let Some(workspace) = &mut self.workspace {
+                    workspace.document.change_all(changes);
+                }
+                self.sync();
+                Outcome::Done {}
+            }
             Finished::Saved { path, state, bytes } => {
                 if let Some(workspace) = &mut self.workspace {
                     (workspace.source, workspace.saved) = (Some(path), state);
@@ -132,8 +200,9 @@ impl Editor {
                 }
                 self.workspace = Some(Workspace { saved: SavedState::of(&document), document, source });
                 (self.gesture, self.settings) = (None, settings);
-                if let Some(display) = &mut self.display {
-                    display.show(on_gpu);
+                if let (Some(display), Some((gpu, models))) = (&mut self.display, on_gpu) {
+                    gpu.submit_held();
+                    display.show(models);
                 }
                 Outcome::Opened { triangles, bounds, resolution }
             }
