@@ -24,6 +24,24 @@ fn vertex(in: Vertex) -> Varyings {
     return Varyings(model.clip_from_cube * vec4f(in.position, 1.0), in.position, turned.xyz, in.color, in.hatch);
 }
 
+// A volume's coarser levels mix in what lies before and behind the plane, so its paint would fade
+// as it recedes. The finest level is read instead, at up to 4×4 places across the pixel.
+fn look_up_in_plane(position: vec3f, across: vec3f, down: vec3f) -> vec4f {
+    let texels = vec2f(length(across), length(down)) * resolution(tree.finest);
+    let taps = vec2u(clamp(round(texels), vec2f(1.0), vec2f(4.0)));
+    var sum = vec4f(0.0);
+    var tap = 0u;
+    loop {
+        let within = (vec2f(vec2u(tap % taps.x, tap / taps.x)) + 0.5) / vec2f(taps) - 0.5;
+        sum += filter_level(tree.finest, position + within.x * across + within.y * down);
+        tap++;
+        continuing {
+            break if tap == taps.x * taps.y;
+        }
+    }
+    return sum / f32(tap);
+}
+
 @fragment
 fn fragment(in: Varyings) -> @location(0) vec4f {
     let across = dpdx(in.position);
@@ -31,6 +49,7 @@ fn fragment(in: Varyings) -> @location(0) vec4f {
     // Lines a point wide, which fade as they crowd together.
     let per_point = max(length(vec2f(dpdx(in.hatch), dpdy(in.hatch))), 1e-9) * frame.pixels_per_point;
     let ink = saturate(1.0 - abs(in.hatch - round(in.hatch)) / per_point) * saturate(1.5 - 4.0 * per_point);
-    let color = shade(in.position, across, down, in.normal, in.color.rgb) * (1.0 - 0.55 * ink);
+    let paint = look_up_in_plane(in.position, across, down);
+    let color = shade(paint.rgb + paint.a * in.color.rgb, f32(tree.finest), in.position, in.normal) * (1.0 - 0.55 * ink);
     return vec4f(with_cursor(color, in.position, across, down), in.color.a);
 }

@@ -30,6 +30,7 @@ fn fragment(in: Varyings, @builtin(front_facing) front: bool) -> @location(0) ve
     if CLIPPED && select(any(above), all(above), model.corner != 0u) {
         discard;
     }
-    let color = shade(position, across, down, in.normal * select(-1.0, 1.0, front), vec3f(0.0));
+    let level = choose_level(across, down);
+    let color = shade(look_up(position, level).rgb, level, position, in.normal * select(-1.0, 1.0, front));
     return vec4f(with_cursor(color, position, across, down), 1.0);
 }

@@ -24,12 +24,10 @@ struct Model {
 
 @group(1) @binding(0) var<uniform> model: Model;
 
-// The sRGB values of a point of the cube, given its derivatives, its normal in view space, and the
-// colour under the paint.
-fn shade(position: vec3f, across: vec3f, down: vec3f, normal: vec3f, under: vec3f) -> vec3f {
-    let level = choose_level(across, down);
-    let paint = look_up(position, level);
-    var color = paint.rgb + paint.a * under;
+// The sRGB values of a point of the cube, given its colour, the level that was read, and its normal
+// in view space.
+fn shade(paint: vec3f, level: f32, position: vec3f, normal: vec3f) -> vec3f {
+    var color = paint;
     switch SHADING {
         case STEPS: { color = heat(log2(f32(lookup_steps)) / 6.0); }
         case LOD: { color = heat((f32(tree.finest) - level) / 6.0); }

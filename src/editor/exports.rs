@@ -36,7 +36,7 @@ pub fn export_outline(
     let cut = document.cut_by(plane.kept(document.bounds()), camera.up_axis.up_for(-plane.normal));
     ensure(
         !cut.edges.is_empty(),
-        &format!("plane {index} misses the model; move it before exporting its outline"),
+        &format!("plane {index} cuts nothing: it misses the model, or meets only hidden and uncut parts"),
     )?;
     Ok(Outcome::Written { bytes: formats::svg::write_outline(path, &cut)? })
 }
@@ -68,6 +68,11 @@ pub fn plan_slices(
         layer_height: options.layer_height.unwrap_or(pixel),
         skin: options.skin.unwrap_or((SKIN_DEPTH * side).max(1.5 * pixel)),
     };
+    let solid = document.parts().any(|(id, _)| {
+        !document.setup().style(id).hidden
+            && document.models()[id.model].mesh().solid().parts()[id.part as usize].volume > 0.0
+    });
+    ensure(solid, "there is no solid to slice: what is shown is an open sheet, or nothing")?;
     let size = stack.size(document);
     let sound = stack.layer_height.is_finite() && stack.layer_height > 0.0 && size.z <= MOST_SLICES;
     ensure(sound, &format!("layer_height must be above zero, and give at most {MOST_SLICES} slices"))?;

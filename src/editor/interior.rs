@@ -53,7 +53,10 @@ pub fn fill(
             (CanvasId { model: index, inside: true }, change)
         })
         .collect();
-    ensure(!changes.is_empty(), "that is an open sheet, which has no inside to fill")?;
+    ensure(
+        !changes.is_empty(),
+        "that is an open sheet, or a patch of another part's skin, and has no inside to fill",
+    )?;
     Ok(changes)
 }
 

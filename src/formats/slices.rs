@@ -48,17 +48,22 @@ impl Stack {
     pub fn write(&self, folder: &Path, document: &Document, progress: &Progress) -> Result<u64, FileError> {
         let unwritable = |error| Fault::Unwritable(error).of(folder);
         fs::create_dir_all(folder).map_err(unwritable)?;
-        let (name, count) =
-            (|index: u32| folder.join(format!("slice_{index:05}.png")), self.size(document).z);
+        // The old stack stays whole until all of the new one is there.
+        let draft = tempfile::Builder::new().prefix(".octopaint-").tempdir_in(folder).map_err(unwritable)?;
+        let (name, count) = (|index: u32| format!("slice_{index:05}.png"), self.size(document).z);
+        let slices = (0..count).into_par_iter().filter(|_| progress.is_wanted());
         let slices =
-            (0..count).into_par_iter().map(|index| write_png(&name(index), &self.slice(document, index)));
-        let bytes = slices.inspect(|_| progress.step("Slicing", count)).sum();
-        (count..)
-            .map(name)
-            .take_while(|path| path.exists())
-            .try_for_each(fs::remove_file)
-            .map_err(unwritable)?;
-        bytes
+            slices.map(|index| write_png(&draft.path().join(name(index)), &self.slice(document, index)));
+        let bytes = slices.inspect(|_| progress.step("Slicing", count)).sum::<Result<u64, _>>()?;
+        if progress.is_wanted() {
+            (0..count)
+                .map(name)
+                .try_for_each(|name| fs::rename(draft.path().join(&name), folder.join(&name)))
+                .map_err(unwritable)?;
+            let stale = (count..).map(|index| folder.join(name(index)));
+            stale.take_while(|path| path.exists()).try_for_each(fs::remove_file).map_err(unwritable)?;
+        }
+        Ok(bytes)
     }
 
     /// Transparent outside the solid. Hidden parts are left out; the planes make no difference.

@@ -8,6 +8,7 @@ mod bvh;
 mod fit;
 mod query;
 pub mod shapes;
+mod shells;
 mod slice;
 mod solid;
 mod soup;
@@ -90,6 +91,15 @@ impl Mesh {
 
     pub fn parts(&self) -> &[Part] {
         &self.parts
+    }
+
+    /// For each of the file's parts, the triangle after its last.
+    fn part_ends(&self) -> Vec<u32> {
+        let ends = self.parts.iter().scan(0, |end, part| {
+            *end += part.triangles;
+            Some(*end)
+        });
+        ends.collect()
     }
 
     pub fn bvh(&self) -> &Bvh {

@@ -5,20 +5,19 @@
 //! is turned, with all that it contains. A shell that is then wound against its container is a
 //! cavity, and one wound with it is an embedded part.
 
+use std::mem;
+
 use glam::{DVec3, Vec3, Vec3A};
 use rustc_hash::FxHashMap;
 
 use super::{
-    Bounds, Bvh, Mesh, Triangle, area_normal, corners,
+    Bvh, Mesh, Triangle, corners,
+    shells::{Shell, shells},
     slice::{Halfspace, cross_section},
 };
 
-/// A shell whose lids have more than this share of its own area is a sheet. A bowl's has a half.
-const MOSTLY_HOLE: f64 = 0.6;
-
-/// A shell is within another if no more than one of so many of its points is outside. One may lie
-/// where the two touch.
-const PROBES: usize = 12;
+/// Of a vertex in the cube, several times over.
+const ROUNDING: f64 = 1e-6;
 
 /// What users select, hide, fill or leave uncut: a named object or group of the file, or where the
 /// file names fewer than two, a shell with its cavities.
@@ -31,6 +30,8 @@ pub struct SolidPart {
     pub volume: f64,
     /// One of its shells has no consistent winding, so crossings are counted with no sign.
     pub odd_even: bool,
+    /// It has several outer shells, which may overlap.
+    pub compound: bool,
 }
 
 /// Where a plane crosses a face, in the cube. Seen from above the plane, the solid is on its left.
@@ -50,28 +51,26 @@ pub enum Face {
     Sheet,
 }
 
-struct Shell {
-    /// Signed, as it is wound in the mesh.
-    volume: f64,
-    is_sheet: bool,
-    orientable: bool,
+/// What is made of a shell.
+#[derive(Clone, Copy, Default)]
+struct Role {
     turned: bool,
-    bounds: Bounds,
-    probes: Vec<DVec3>,
-    /// Its largest triangle.
-    triangle: u32,
+    /// It lies exactly on another of its part, as the back of a double-sided model does, and counts
+    /// for nothing.
+    repeat: bool,
     part: u32,
 }
 
 pub struct Solid {
     shell_of: Vec<u32>,
     shells: Vec<Shell>,
+    roles: Vec<Role>,
     parts: Vec<SolidPart>,
     named: bool,
     lids: Lids,
 }
 
-/// A fan from the middle of each hole to its edges.
+/// Those of all shells that are not sheets.
 #[derive(Default)]
 struct Lids {
     positions: Vec<Vec3>,
@@ -82,27 +81,26 @@ struct Lids {
 
 impl Solid {
     pub(super) fn new(mesh: &Mesh) -> Self {
-        let mut topology = mesh.topology();
-        topology.pair_crowded_edges(mesh);
         let (mut shell_of, mut shells, mut lids) =
-            (vec![0; mesh.triangles.len()], Vec::new(), Lids::default());
-        topology.for_each_shell(&mesh.triangles, |members| {
-            let triangles: Vec<u32> = members.iter().map(|member| member.0).collect();
-            triangles.iter().for_each(|&triangle| shell_of[triangle as usize] = shells.len() as u32);
-            let fans = fans(mesh, topology.open_edges(&mesh.triangles, &triangles));
-            let shell = Shell::new(mesh, &triangles, &fans, topology.agrees(&mesh.triangles, &triangles));
-            for fan in fans.into_iter().filter(|_| !shell.is_sheet) {
+            (vec![0; mesh.triangles.len()], shells(mesh), Lids::default());
+        for (index, shell) in (0..).zip(&mut shells) {
+            mem::take(&mut shell.triangles)
+                .into_iter()
+                .for_each(|triangle| shell_of[triangle as usize] = index);
+            for fan in mem::take(&mut shell.lids).into_iter().filter(|_| !shell.is_sheet) {
                 lids.triangles.push([0, 1, 2].map(|corner| lids.positions.len() as u32 + corner));
                 lids.positions.extend(fan);
-                lids.shell_of.push(shells.len() as u32);
+                lids.shell_of.push(index);
             }
-            shells.push(shell);
-        });
+        }
         lids.bvh = (!lids.triangles.is_empty()).then(|| Bvh::new(&lids.positions, &lids.triangles));
 
-        let mut solid = Self { shell_of, shells, parts: Vec::new(), named: mesh.parts.len() > 1, lids };
+        let roles = vec![Role::default(); shells.len()];
+        let mut solid =
+            Self { shell_of, shells, roles, parts: Vec::new(), named: mesh.parts.len() > 1, lids };
+        let originals = solid.find_repeats(mesh);
         let owners = solid.turn_outwards(mesh);
-        solid.gather_parts(mesh, &owners);
+        solid.gather_parts(mesh, &originals.iter().map(|&original| owners[original]).collect::<Vec<_>>());
         solid
     }
 
@@ -117,20 +115,27 @@ impl Solid {
     pub fn part_of(&self, triangle: u32) -> u32 {
         match self.named {
             true => self.parts.partition_point(|part| part.first_triangle <= triangle) as u32 - 1,
-            false => self.shells[self.shell_of[triangle as usize] as usize].part,
+            false => self.roles[self.shell_of[triangle as usize] as usize].part,
         }
+    }
+
+    /// The part whose inside a triangle bounds, if it bounds any. Where one shell has several named
+    /// groups, that is the group with its largest triangle.
+    pub fn enclosed_by(&self, triangle: u32) -> Option<u32> {
+        let shell = self.shell_of[triangle as usize] as usize;
+        (!self.shells[shell].is_sheet).then_some(self.roles[shell].part)
     }
 
     /// Where a plane crosses the faces and the lids, within the boxes that `near` accepts.
     pub fn slice(&self, mesh: &Mesh, plane: Halfspace, near: impl Fn(Vec3A, Vec3A) -> bool) -> Vec<Segment> {
         let mut segments = Vec::new();
         self.for_each_crossing(mesh, plane, near, |[from, to], shell, triangle| {
-            let shell = &self.shells[shell];
-            let (from, to) = if shell.turned { (to, from) } else { (from, to) };
+            let (shell, role) = (&self.shells[shell], self.roles[shell]);
+            let (from, to) = if role.turned { (to, from) } else { (from, to) };
             let (part, face) = match triangle {
                 Some(triangle) if shell.is_sheet => (self.part_of(triangle), Face::Sheet),
-                Some(_) => (shell.part, Face::Skin),
-                None => (shell.part, Face::Lid),
+                Some(_) => (role.part, Face::Skin),
+                None => (role.part, Face::Lid),
             };
             segments.push(Segment { from, to, part, face });
         });
@@ -152,7 +157,10 @@ impl Solid {
             let Some(mut walk) = bvh.map(Bvh::walk) else { continue };
             while let Some(index) = walk.next(|min, max| plane.may_cross(min, max) && near(min, max)) {
                 if let Some(ends) = cross_section(plane, corners(positions, triangles[index as usize])) {
-                    visit(ends, shell_of[index as usize] as usize, real.then_some(index));
+                    let shell = shell_of[index as usize] as usize;
+                    if !self.roles[shell].repeat {
+                        visit(ends, shell, real.then_some(index));
+                    }
                 }
             }
         }
@@ -175,8 +183,9 @@ impl Solid {
         }
         let holds = |&(index, votes): &(usize, usize)| {
             let outer = &self.shells[index];
-            let around =
-                outer.bounds.0.cmple(inner.bounds.0).all() && outer.bounds.1.cmpge(inner.bounds.1).all();
+            let around = outer.bounds.0.cmple(inner.bounds.0 + ROUNDING).all()
+                && outer.bounds.1.cmpge(inner.bounds.1 - ROUNDING).all();
+            // One probe may be at a sharp edge, and so outside its own shell.
             let mostly = votes > 0 && votes + 1 >= inner.probes.len();
             !outer.is_sheet && outer.volume.abs() > inner.volume.abs() && around && mostly
         };
@@ -187,23 +196,39 @@ impl Solid {
         containers
     }
 
+    /// Returns each shell's original: itself, or the one that it repeats.
+    fn find_repeats(&mut self, mesh: &Mesh) -> Vec<usize> {
+        let (mut firsts, part_ends) = (FxHashMap::default(), mesh.part_ends());
+        let original = |(index, shell): (usize, &Shell)| {
+            let part = part_ends.partition_point(|&end| end <= shell.largest_triangle);
+            let corners = [shell.bounds.0, shell.bounds.1].map(|corner| corner.to_array().map(f64::to_bits));
+            let first: usize = *firsts.entry((part, corners)).or_insert(index);
+            let alike =
+                (self.shells[first].volume.abs() - shell.volume.abs()).abs() <= 1e-9 * shell.volume.abs();
+            if alike && !shell.is_sheet && !self.shells[first].is_sheet { first } else { index }
+        };
+        let originals: Vec<usize> = self.shells.iter().enumerate().map(original).collect();
+        (0..).zip(&originals).for_each(|(index, &original)| self.roles[index].repeat = original != index);
+        originals
+    }
+
     /// Returns each shell's owner: itself, or for a cavity the shell that it hollows.
     fn turn_outwards(&mut self, mesh: &Mesh) -> Vec<usize> {
-        let inside_out =
-            |shell: &Shell| !shell.is_sheet && shell.orientable && (shell.volume < 0.0) != shell.turned;
-        if !self.shells.iter().any(inside_out) {
+        let inward = |shell: &Shell| !shell.is_sheet && shell.orientable && shell.volume < 0.0;
+        if !self.shells.iter().any(inward) {
             return (0..self.shells.len()).collect();
         }
         let containers =
             |shell: &Shell| if shell.is_sheet { Vec::new() } else { self.containers(mesh, shell) };
         let containers: Vec<Vec<usize>> = self.shells.iter().map(containers).collect();
-        let outermost = |index: usize| *containers[index].last().unwrap_or(&index);
-        let turned: Vec<bool> =
-            (0..self.shells.len()).map(|index| inside_out(&self.shells[outermost(index)])).collect();
-        self.shells.iter_mut().zip(turned).for_each(|(shell, turned)| shell.turned = turned);
+        for (index, role) in self.roles.iter_mut().enumerate() {
+            role.turned = inward(&self.shells[*containers[index].last().unwrap_or(&index)]);
+        }
         let owner = |index: usize| {
             let mut outwards = std::iter::once(&index).chain(&containers[index]);
-            *outwards.find(|&&shell| !inside_out(&self.shells[shell])).unwrap_or(&index)
+            *outwards
+                .find(|&&shell| inward(&self.shells[shell]) == self.roles[shell].turned)
+                .unwrap_or(&index)
         };
         (0..self.shells.len()).map(owner).collect()
     }
@@ -211,7 +236,7 @@ impl Solid {
     fn gather_parts(&mut self, mesh: &Mesh, owners: &[usize]) {
         let part = |name: &str, number: usize, first_triangle| {
             let name = if name.is_empty() { format!("Part {}", number + 1) } else { name.to_owned() };
-            SolidPart { name, first_triangle, volume: 0.0, odd_even: false }
+            SolidPart { name, first_triangle, volume: 0.0, odd_even: false, compound: false }
         };
         let outer: Vec<usize> = (0..owners.len()).filter(|&shell| owners[shell] == shell).collect();
         let mut first = 0;
@@ -227,79 +252,22 @@ impl Solid {
                 outer
                     .iter()
                     .enumerate()
-                    .map(|(number, &shell)| part(name, number, self.shells[shell].triangle))
+                    .map(|(number, &shell)| part(name, number, self.shells[shell].largest_triangle))
                     .collect()
             }
         };
         for (index, &owner) in owners.iter().enumerate() {
             let number = match self.named {
-                true => self.part_of(self.shells[owner].triangle) as usize,
+                true => self.part_of(self.shells[owner].largest_triangle) as usize,
                 false => outer.partition_point(|&shell| shell < owner),
             };
-            let (shell, part) = (&mut self.shells[index], &mut self.parts[number]);
-            shell.part = number as u32;
-            if !shell.is_sheet {
+            let (shell, part) = (&self.shells[index], &mut self.parts[number]);
+            self.roles[index].part = number as u32;
+            if !shell.is_sheet && !self.roles[index].repeat {
+                part.compound |= owner == index && part.volume > 0.0;
                 part.volume += if owner == index { shell.volume.abs().max(f64::MIN_POSITIVE) } else { 0.0 };
                 part.odd_even |= !shell.orientable;
             }
         }
     }
-}
-
-impl Shell {
-    fn new(mesh: &Mesh, triangles: &[u32], fans: &[[Vec3; 3]], orientable: bool) -> Self {
-        let faces = || triangles.iter().map(|&triangle| mesh.corners(triangle));
-        let area = |face: [Vec3; 3]| area_normal(face).length();
-        let apex = mesh.corners(triangles[0])[0].as_dvec3();
-        let cones =
-            faces().chain(fans.iter().copied()).map(|face| area_normal(face).dot(face[0].as_dvec3() - apex));
-        // Off the middle, so that a probe does not line up with the edges of a regular shape.
-        let probe = |&triangle: &u32| {
-            glam::Mat3::from_cols_array_2d(&mesh.corners(triangle).map(Into::into))
-                * Vec3::new(0.41, 0.32, 0.27)
-        };
-        let areas: Vec<f64> = faces().map(area).collect();
-        let largest =
-            (0..areas.len()).fold(0, |best, index| if areas[index] > areas[best] { index } else { best });
-        Self {
-            volume: cones.sum::<f64>() / 6.0,
-            is_sheet: fans.iter().copied().map(area).sum::<f64>() > MOSTLY_HOLE * areas.iter().sum::<f64>(),
-            orientable,
-            turned: false,
-            bounds: Bounds::of(faces().flatten().map(|corner| corner.as_dvec3())),
-            probes: triangles
-                .iter()
-                .step_by(triangles.len().div_ceil(PROBES))
-                .map(|t| probe(t).as_dvec3())
-                .collect(),
-            triangle: triangles[largest],
-            part: 0,
-        }
-    }
-}
-
-/// Closes a shell's holes, each of which is a connected set of its open edges.
-fn fans(mesh: &Mesh, edges: Vec<[u32; 2]>) -> Vec<[Vec3; 3]> {
-    fn root(links: &mut FxHashMap<u32, u32>, mut vertex: u32) -> u32 {
-        while let Some(&next) = links.get(&vertex) {
-            let skipped = *links.get(&next).unwrap_or(&next);
-            links.insert(vertex, skipped);
-            vertex = skipped;
-        }
-        vertex
-    }
-    let mut links = FxHashMap::default();
-    for &[a, b] in &edges {
-        let (a, b) = (root(&mut links, a), root(&mut links, b));
-        if a != b {
-            links.insert(a, b);
-        }
-    }
-    let position = |vertex: u32| mesh.positions[vertex as usize];
-    let mut sums = FxHashMap::<u32, glam::DVec4>::default();
-    for &[a, _] in &edges {
-        *sums.entry(root(&mut links, a)).or_default() += position(a).as_dvec3().extend(1.0);
-    }
-    let fan = |[a, b]: [u32; 2]| [position(b), position(a), sums[&root(&mut links, a)].project().as_vec3()];
-    edges.into_iter().map(fan).collect()
 }

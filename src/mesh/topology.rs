@@ -64,11 +64,7 @@ impl Topology {
         /// Of two faces that lie on each other, the closing one comes first.
         const NUDGE: f64 = 1e-3;
         let triangles = mesh.triangles();
-        let part_ends: Vec<u32> = mesh
-            .parts()
-            .iter()
-            .scan(0, |end, part| Some(*end + part.triangles).inspect(|&next| *end = next))
-            .collect();
+        let part_ends = mesh.part_ends();
         for by_part in [true, false] {
             let crowded = (0..).zip(&self.twins).filter(|&(_, &twin)| twin == CROWDED).map(|(edge, _)| {
                 let [from, to] = ends(triangles, edge);
@@ -84,6 +80,8 @@ impl Topology {
             });
             let mut crowded: Vec<_> = crowded.collect();
             crowded.sort_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
+            // A face that is listed again is left for the stitching, which gathers the copies.
+            crowded.dedup_by(|again, first| (again.0, again.1, again.2) == (first.0, first.1, first.2));
             for round in crowded.chunk_by(|a, b| a.0 == b.0) {
                 let mut open: Vec<u32> = Vec::new();
                 for (index, &(_, _, opens, edge)) in round.iter().chain(round).enumerate() {

@@ -2,17 +2,16 @@
 
 use std::sync::Arc;
 
-use glam::{DVec3, U8Vec3, UVec2, UVec3, Vec3};
+use glam::{IVec3, U8Vec3, UVec2, UVec3, Vec3};
 use rayon::prelude::*;
 use serde::Deserialize;
 
-use super::nearest_site::Sites;
+use super::{nearest_site::Sites, parts::Rows};
 use crate::{
     color::{Srgb, Texel},
     layers::{Canvas, Change, Channel},
     mesh::Mesh,
     progress::Progress,
-    section::{Cut, PlaneFrame},
     tree::{BRICK_SIDE, BRICK_TEXELS, BrickKey, Level, Mask, Texels, Tree, mask_of},
 };
 
@@ -90,12 +89,13 @@ pub fn fill_interior(
 
 /// The texels that the part's surface crosses, each with the skin's colour there.
 fn surface_sites(skin: &Canvas, mesh: &Arc<Mesh>, level: Level, part: Option<u32>) -> Vec<(UVec3, Texel)> {
+    let (solid, simple) = (mesh.solid(), mesh.solid().shell_count() == 1);
     let mut surface = Tree::new(Arc::clone(mesh));
     let bricks = surface.select(level, false, usize::MAX, |_| true).unwrap_or_default();
     let sites = bricks.par_iter().flat_map_iter(|&id| {
         let (key, mut sites) = (surface[id].key, Vec::new());
-        let mask = part
-            .map_or(surface[id].mask, |part| mask_of(mesh, key, |face| mesh.solid().part_of(face) == part));
+        let bounds_it = |face| solid.enclosed_by(face).is_some_and(|own| part.is_none_or(|part| part == own));
+        let mask = if simple { surface[id].mask } else { mask_of(mesh, key, bounds_it) };
         mask.for_each(|_, [x, y, z, _]| {
             let place = key.place() * BRICK_SIDE + U8Vec3::new(x, y, z).as_uvec3();
             let center = (place.as_vec3() + 0.5) / level.resolution() as f32;
@@ -104,7 +104,30 @@ fn surface_sites(skin: &Canvas, mesh: &Arc<Mesh>, level: Level, part: Option<u32
         });
         sites
     });
-    sites.collect()
+    let mut sites: Vec<_> = sites.collect();
+    if part.is_none() && !simple {
+        drop_buried(&mut sites, mesh, level);
+    }
+    sites
+}
+
+/// Faces that lie within another part, or against it, are not the whole model's surface.
+fn drop_buried(sites: &mut Vec<(UVec3, Texel)>, mesh: &Mesh, level: Level) {
+    let side = level.resolution();
+    let slice = |z: u32| {
+        let rows = Rows::new(mesh, level, UVec3::Z * z, |_| true, false);
+        (0..side as usize)
+            .map(|y| rows.row(y, side as usize).map(|(run, _)| run).collect::<Vec<_>>())
+            .collect::<Vec<_>>()
+    };
+    let slices: Vec<_> = (0..side).into_par_iter().map(slice).collect();
+    let is_inside = |place: IVec3| {
+        let row = slices.get(place.z as usize).and_then(|rows| rows.get(place.y as usize));
+        row.is_some_and(|runs| runs.iter().any(|run| run.contains(&(place.x as usize))))
+    };
+    // The centre of a texel that the surface crosses is less than two texels from the air.
+    let around = || IVec3::AXES.into_iter().flat_map(|axis| [-2, -1, 1, 2].map(|steps| axis * steps));
+    sites.retain(|(place, _)| !around().all(|step| is_inside(place.as_ivec3() + step)));
 }
 
 /// The colour at each squared distance in texels from the nearest site.
@@ -160,14 +183,8 @@ impl Filler<'_> {
 
     /// Row by row; clear where nothing is filled.
     fn slice(&self, z: u32) -> Vec<Texel> {
-        let (fit, side) = (self.mesh.fit(), (self.bricks * BRICK_SIDE) as usize);
-        let texel = fit.size / f64::from(self.level.resolution());
-        let frame = PlaneFrame {
-            origin: fit.origin + ((self.corner * BRICK_SIDE).with_z(z).as_dvec3() + 0.5) * texel,
-            right: DVec3::X,
-            up: DVec3::Y,
-        };
-        let (cut, nearest) = (Cut::new(frame, [self.mesh].into_iter(), |_| true, false), self.sites.slice(z));
+        let (side, nearest) = ((self.bricks * BRICK_SIDE) as usize, self.sites.slice(z));
+        let rows = Rows::new(self.mesh, self.level, (self.corner * BRICK_SIDE).with_z(z), |_| true, false);
         let color = |nearest: Option<(u32, Texel)>| match (&self.ramp, nearest) {
             (_, None) => Texel::CLEAR,
             (Some(ramp), Some((squared, _))) => ramp[(squared as usize).min(ramp.len() - 1)],
@@ -178,11 +195,9 @@ impl Filler<'_> {
         };
         let mut texels: Vec<Texel> = nearest.iter().map(spilt).collect();
         for (y, (texels, nearest)) in texels.chunks_mut(side).zip(nearest.chunks(side)).enumerate() {
-            for (stretch, id) in cut.row(y as f64 * texel) {
-                let [start, end] =
-                    [stretch.start, stretch.end].map(|x| ((x / texel).ceil() as usize).min(side));
-                let own = self.part.is_none_or(|part| part == id.part);
-                (start..end).for_each(|x| texels[x] = if own { color(nearest[x]) } else { Texel::CLEAR });
+            for (run, part) in rows.row(y, side) {
+                let own = self.part.is_none_or(|own| own == part);
+                run.for_each(|x| texels[x] = if own { color(nearest[x]) } else { Texel::CLEAR });
             }
         }
         texels

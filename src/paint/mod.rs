@@ -4,6 +4,7 @@ mod brush;
 mod dab;
 mod interior_fill;
 mod nearest_site;
+mod parts;
 mod path;
 mod reach;
 mod stroke;

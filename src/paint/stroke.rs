@@ -55,14 +55,11 @@ impl Stroke {
         brush: &Brush,
         mode: Mode,
         camera: Option<&Camera>,
-        mut cutaway: Cutaway,
+        cutaway: Cutaway,
         first: &Dab,
     ) -> Self {
         let (mesh, texels_per_cube) = (canvas.tree().mesh(), canvas.level().resolution() as f32);
         let inside = canvas.tree().is_solid();
-        if inside {
-            cutaway.treatments = None;
-        }
         let reach = if inside { Reach::Through } else { brush.reach };
         let applicator = Applicator {
             layer: canvas.active(),
@@ -74,6 +71,7 @@ impl Stroke {
             falloff: Falloff::new((brush.radius / mesh.fit().size) as f32, brush.hardness, texels_per_cube),
             reacher: Reacher::new(reach, camera, (mesh, &cutaway), texels_per_cube, first),
             cutaway,
+            inside,
             depth: (inside && brush.depth < 1.0).then_some(brush.depth),
         };
         Self { applicator, bricks: FxHashMap::default() }
@@ -84,7 +82,8 @@ impl Stroke {
         let (cutaway, margin) = (&applicator.cutaway, CELL_DIAGONAL / canvas.level().resolution() as f32);
         let is_there = |key: BrickKey| {
             let (min, max) = key.bounds();
-            let all_there = cutaway.clip.planes.is_empty() || cutaway.treatments.is_some();
+            let all_there =
+                cutaway.clip.planes.is_empty() || cutaway.treatments.is_some() && !applicator.inside;
             all_there || cutaway.clip.sides_of(Bounds((min - margin).as_dvec3(), (max + margin).as_dvec3())).0
         };
         let most = if canvas.tree().is_solid() { MOST_BRICKS / 8 } else { MOST_BRICKS };

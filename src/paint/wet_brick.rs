@@ -5,6 +5,7 @@ use glam::Vec3;
 use super::{
     Dab, Mode,
     dab::{CELL_DIAGONAL, Falloff},
+    parts,
     reach::{Reacher, facing},
 };
 use crate::{
@@ -12,8 +13,8 @@ use crate::{
     lanes::*,
     layers::{Blender, Shaded, Stack},
     mesh::Mesh,
-    section::{Cutaway, Treatment},
-    tree::{Brick, Normalx16, Texels, mask_of},
+    section::Cutaway,
+    tree::{Brick, Normalx16, Texels},
 };
 
 /// What all bricks of a stroke have in common.
@@ -28,6 +29,8 @@ pub struct Applicator {
     pub falloff: Falloff,
     pub reacher: Reacher,
     pub cutaway: Cutaway,
+    /// Whether it paints an interior.
+    pub inside: bool,
     /// The brush's, for dabs on a cap that are not whole balls.
     pub depth: Option<f32>,
 }
@@ -109,7 +112,7 @@ fn lay_out<S: Simd>(
             run.normals.iter_mut().zip(normals).for_each(|(word, normal)| *word = normal.0.into());
         }
     }
-    leave_out_what_is_gone(simd, &mut runs, &applicator.cutaway, mesh, brick);
+    leave_out_what_is_gone(simd, &mut runs, applicator, mesh, brick);
     if let Reacher::Eye(eye) = &applicator.reacher {
         let mut test = eye.test(brick.key);
         for run in &mut runs {
@@ -130,7 +133,14 @@ fn lay_out<S: Simd>(
 /// Takes away the reach of texels that are cut away or hidden. Those that the kept side's filter
 /// reads still count, so that paint runs right up to the cut.
 #[inline(always)]
-fn leave_out_what_is_gone<S: Simd>(simd: S, runs: &mut [Run], cutaway: &Cutaway, mesh: &Mesh, brick: &Brick) {
+fn leave_out_what_is_gone<S: Simd>(
+    simd: S,
+    runs: &mut [Run],
+    applicator: &Applicator,
+    mesh: &Mesh,
+    brick: &Brick,
+) {
+    let cutaway = &applicator.cutaway;
     if cutaway.clip.planes.is_empty() && cutaway.treatments.is_none() {
         return;
     }
@@ -141,13 +151,14 @@ fn leave_out_what_is_gone<S: Simd>(simd: S, runs: &mut [Run], cutaway: &Cutaway,
         run.limit_reach(simd, kept.select(splat(simd, 1.0), splat(simd, 0.0)));
     }
     if cutaway.treatments.is_some() {
-        let [cut, uncut] = [Treatment::Cut, Treatment::Uncut].map(|treatment| {
-            mask_of(mesh, brick.key, |triangle| cutaway.treatment(mesh, triangle) == treatment)
-        });
+        let (always, unless_cut) = parts::texels_shown(mesh, cutaway, brick.key, applicator.inside);
         for [x, y, z, reach] in runs.iter_mut().flat_map(|run| &mut run.places).take(brick.texels()) {
             let place = glam::U8Vec3::new(*x, *y, *z).as_uvec3();
-            *reach =
-                if uncut.rank(place).is_some() { u8::MAX } else { cut.rank(place).map_or(0, |_| *reach) };
+            *reach = if always.rank(place).is_some() {
+                u8::MAX
+            } else {
+                unless_cut.rank(place).map_or(0, |_| *reach)
+            };
         }
     }
 }

@@ -26,8 +26,7 @@ use super::{
 use crate::{
     document::Document,
     gpu::{Gpu, shaders},
-    mesh::Face,
-    section::Keep,
+    section::{Cut, CutPart, Keep},
 };
 
 /// The low five bits hold the count, which leaves three for other passes.
@@ -154,9 +153,7 @@ fn lay_out(frame: &Frame, document: &Document, shapes: &mut Polygons, covers: &m
     let (setup, size) = (document.setup(), frame.bounds.longest_side());
     let mut cuts: Vec<_> =
         setup.sections.active().filter_map(|(plane, _)| Some((plane, document.cut(plane)?))).collect();
-    let faces_eye = |cut: &crate::section::Cut| {
-        cut.frame.normal().dot(frame.view.camera.towards_eye(cut.frame.origin)) > 0.0
-    };
+    let faces_eye = |cut: &Cut| cut.frame.normal().dot(frame.view.camera.towards_eye(cut.frame.origin)) > 0.0;
     cuts.sort_by_key(|(_, cut)| faces_eye(cut) == (setup.sections.keep == Keep::Common));
 
     let mut caps = Vec::new();
@@ -164,8 +161,8 @@ fn lay_out(frame: &Frame, document: &Document, shapes: &mut Polygons, covers: &m
         let (on_cap, normal) =
             (document.on_cap(plane), cut.frame.normal() * if faces_eye(cut) { 1.0 } else { -1.0 });
         for edges in cut.edges.chunk_by(|a, b| a.rank == b.rank).rev() {
-            let (part, odd_even) = cut.parts[edges[0].rank as usize];
-            let bounding = || edges.iter().filter(|edge| edge.face != Face::Sheet);
+            let CutPart { id: part, odd_even, .. } = cut.parts[edges[0].rank as usize];
+            let bounding = || edges.iter().filter(|edge| edge.bounds_solid());
             let Some((min, max)) =
                 bounding().map(|edge| (edge.from, edge.from)).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
             else {

@@ -10,7 +10,6 @@ use super::{
 use crate::{
     document::Document,
     gpu::{Gpu, shaders},
-    mesh::Face,
 };
 
 const INK: Vec4 = Vec4::new(0.07, 0.07, 0.09, 1.0);
@@ -58,8 +57,8 @@ impl MarksPass {
             }
         }
         for (cut, on_cap) in cuts().filter(|_| frame.caps.outline) {
-            for edge in cut.edges.iter().filter(|edge| edge.face != Face::Lid) {
-                let [from, to, ..] = on_cap(&[edge.from, edge.to])[..] else { continue };
+            for line in cut.lines() {
+                let [from, to, ..] = on_cap(line)[..] else { continue };
                 let aside = (to - from).cross(camera.towards_eye(from)).normalize_or_zero();
                 let ends = [(from, 1.0), (from, -1.0), (to, -1.0), (to, 1.0)];
                 let quad =

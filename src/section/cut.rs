@@ -59,20 +59,33 @@ pub struct Edge {
 }
 
 impl Edge {
+    pub fn bounds_solid(&self) -> bool {
+        self.face != Face::Sheet
+    }
+
     pub(super) fn x_at(&self, y: f64) -> f64 {
         self.from.x + (self.to.x - self.from.x) * ((y - self.from.y) / (self.to.y - self.from.y))
     }
 }
 
+/// A part that the plane crosses. The flags are those of [`crate::mesh::SolidPart`].
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct CutPart {
+    pub id: PartId,
+    pub odd_even: bool,
+    compound: bool,
+}
+
 pub struct Cut {
     pub frame: PlaneFrame,
-    /// From the innermost outwards, each with whether it goes by the odd-even rule.
-    pub parts: Vec<(PartId, bool)>,
+    /// From the innermost outwards.
+    pub parts: Vec<CutPart>,
     /// Sorted by rank.
     pub edges: Vec<Edge>,
     /// Of the scene, for tolerances.
     pub(super) size: f64,
     shape: OnceLock<Shape>,
+    lines: OnceLock<Vec<[DVec2; 2]>>,
 }
 
 impl Cut {
@@ -96,7 +109,11 @@ impl Cut {
                 let [from, to] = [segment.from, segment.to].map(|end| in_cube.flatten(end) * fit.size);
                 if includes(id) && from != to {
                     let edge = Edge { from, to, rank: 0, face: segment.face };
-                    found.push((part.volume * fit.size.powi(3), (id, part.odd_even), edge));
+                    found.push((
+                        part.volume * fit.size.powi(3),
+                        CutPart { id, odd_even: part.odd_even, compound: part.compound },
+                        edge,
+                    ));
                 }
             }
             size = size.max(fit.size);
@@ -107,28 +124,40 @@ impl Cut {
             parts.extend((parts.last() != Some(&part)).then_some(part));
             Edge { rank: parts.len() as u32 - 1, ..edge }
         });
-        Self { frame, edges: edges.collect(), parts, size, shape: OnceLock::new() }
+        Self { frame, edges: edges.collect(), parts, size, shape: OnceLock::new(), lines: OnceLock::new() }
     }
 
     /// The area inside, as patches and an outline.
     pub fn shape(&self) -> &Shape {
-        self.shape.get_or_init(|| Shape::new(self))
+        self.shape.get_or_init(|| Shape::new(self, &self.edges))
     }
 
-    /// The edges that bound something.
-    pub fn bounding_edges(&self) -> impl Iterator<Item = &Edge> {
-        self.edges.iter().filter(|edge| edge.face != Face::Sheet)
+    /// What a drawing shows: each part's own outline, and the sheets.
+    pub fn lines(&self) -> &[[DVec2; 2]] {
+        self.lines.get_or_init(|| {
+            let mut lines = Vec::new();
+            for edges in self.edges.chunk_by(|a, b| a.rank == b.rank) {
+                let compound = self.parts[edges[0].rank as usize].compound;
+                let drawn = edges
+                    .iter()
+                    .filter(|edge| edge.face == Face::Sheet || edge.face == Face::Skin && !compound);
+                lines.extend(drawn.map(|edge| [edge.from, edge.to]));
+                lines.extend(compound.then(|| Shape::new(self, edges).outline).into_iter().flatten());
+            }
+            lines
+        })
     }
 
     /// The stretches of a horizontal line that are inside, each with its innermost part.
     pub fn row(&self, y: f64) -> Vec<(std::ops::Range<f64>, PartId)> {
-        let crossing = self.bounding_edges().filter(|edge| (edge.from.y > y) != (edge.to.y > y));
+        let crossing =
+            self.edges.iter().filter(|edge| edge.bounds_solid() && (edge.from.y > y) != (edge.to.y > y));
         let mut crossings: Vec<(f64, &Edge)> = crossing.map(|edge| (edge.x_at(y), edge)).collect();
         crossings.sort_by(|a, b| a.0.total_cmp(&b.0));
         let mut tally = Tally::default();
         let stretches = crossings.windows(2).filter_map(|pair| {
             tally.cross(self, pair[0].1);
-            tally.innermost().map(|rank| (pair[0].0..pair[1].0, self.parts[rank as usize].0))
+            tally.innermost().map(|rank| (pair[0].0..pair[1].0, self.parts[rank as usize].id))
         });
         stretches.collect()
     }
@@ -148,7 +177,7 @@ impl Tally {
         let step = if edge.to.y < edge.from.y { 1 } else { -1 };
         match self.0.iter().position(|&(rank, _)| rank == edge.rank) {
             None => self.0.push((edge.rank, step)),
-            Some(index) if cut.parts[edge.rank as usize].1 || self.0[index].1 == -step => {
+            Some(index) if cut.parts[edge.rank as usize].odd_even || self.0[index].1 == -step => {
                 _ = self.0.swap_remove(index)
             }
             Some(index) => self.0[index].1 += step,

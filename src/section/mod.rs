@@ -8,7 +8,7 @@ mod planes;
 mod sweep;
 
 pub use self::{
-    cut::{Cut, Edge, PartId, PlaneFrame},
+    cut::{Cut, CutPart, Edge, PartId, PlaneFrame},
     cutaway::{Cutaway, PartStyle, Treatment},
     planes::{Clip, Keep, PLANES, Plane, Sections},
     sweep::{Measures, Patch, Shape},

@@ -50,9 +50,9 @@ struct Sweep<'a> {
 }
 
 impl Shape {
-    pub(super) fn new(cut: &Cut) -> Self {
+    pub(super) fn new(cut: &Cut, edges: &[Edge]) -> Self {
         let skew = DVec2::from_angle(SKEW);
-        let skewed = cut.bounding_edges().map(|&edge| Edge {
+        let skewed = edges.iter().filter(|edge| edge.bounds_solid()).map(|&edge| Edge {
             from: skew.rotate(edge.from),
             to: skew.rotate(edge.to),
             ..edge

@@ -62,7 +62,7 @@ impl Mask {
 
     /// From one word for each z, with bit `8y + x` for a texel.
     #[inline(always)]
-    pub(super) fn from_slabs(slabs: &[u64; 8]) -> Self {
+    pub fn from_slabs(slabs: &[u64; 8]) -> Self {
         let mut words = [0; 8];
         for (z, &slab) in slabs.iter().enumerate() {
             for quarter in 0..4 {

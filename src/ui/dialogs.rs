@@ -5,10 +5,7 @@ use std::path::Path;
 
 use egui::{Align, Align2, Color32, Context, Id, Key, Layout, Modal, ProgressBar, RichText, TextEdit, Ui};
 
-use super::{
-    file_flow::{Purpose, Running},
-    menu, pointer, shortcuts, theme,
-};
+use super::{background::Running, file_flow::Purpose, menu, pointer, shortcuts, theme};
 
 const WIDTH: f32 = 440.0;
 

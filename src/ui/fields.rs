@@ -45,9 +45,8 @@ impl<'a> Percent<'a> {
             let slid = ui
                 .add(slider.logarithmic(self.logarithmic).clamping(SliderClamping::Edits))
                 .labelled_by(label);
-            let number = DragValue::new(&mut percent).speed(0.1f64.powi(decimals as i32)).suffix("%");
-            let number = number.custom_formatter(move |percent, _| format!("{percent:.decimals$}"));
-            let typed = ui.add(number.update_while_editing(false)).labelled_by(label);
+            let typed = number(&mut percent, decimals).speed(0.1f64.powi(decimals as i32)).suffix("%");
+            let typed = ui.add(typed).labelled_by(label);
             if (slid | typed).changed() && percent.is_finite() {
                 *value = T::from_f64((percent / scale).clamp(least, most));
             }
@@ -64,4 +63,16 @@ pub fn color_button(ui: &mut Ui, name: &str, Srgb(mut rgb): Srgb) -> Option<Srgb
     });
     response.inner.widget_info(|| egui::WidgetInfo::labeled(egui::Role::ColorWell, true, name));
     response.inner.changed().then_some(Srgb(rgb))
+}
+
+/// A number to drag or type, shown to so many decimals. Leaving its text as it was changes nothing,
+/// though the text is rounded.
+pub fn number(value: &mut f64, decimals: usize) -> DragValue<'_> {
+    let (exact, shown) = (*value, format!("{value:.decimals$}"));
+    DragValue::new(value)
+        .update_while_editing(false)
+        .custom_formatter(move |value, _| format!("{value:.decimals$}"))
+        .custom_parser(move |text| {
+            if text.trim() == shown { Some(exact) } else { text.trim().trim_end_matches('%').parse().ok() }
+        })
 }

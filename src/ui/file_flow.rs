@@ -1,42 +1,25 @@
-//! Opening, saving, exporting and quitting in the window: what to ask first, and the jobs in the background.
+//! Opening, saving, exporting and quitting in the window: what to ask first, and what waits for what.
 
 use std::{
     collections::VecDeque,
     path::{Path, PathBuf},
-    sync::mpsc,
     time::{Duration, Instant},
 };
 
 use super::{
     Departure,
+    background::{Pending, Running},
     dialogs::{self, Answer},
     menu,
 };
 use crate::{
-    editor::{Command, CommandError, Editor, FinishedJob},
+    editor::{Command, CommandError, Editor},
     formats::{self, project},
-    progress::Progress,
 };
 
 /// On a desktop with no file dialog to offer, rfd answers as if it was cancelled, but sooner than
 /// anyone could cancel it.
 const QUICKEST_CANCEL: Duration = Duration::from_millis(500);
-
-/// A result that a thread will deliver.
-struct Pending<T>(mpsc::Receiver<T>);
-
-impl<T: Send + 'static> Pending<T> {
-    /// Wakes the window when the work is done.
-    fn spawn(ctx: &egui::Context, work: impl FnOnce() -> T + Send + 'static) -> Self {
-        let ((sender, receiver), ctx) = (mpsc::channel(), ctx.clone());
-        std::thread::spawn(move || {
-            // The receiver is gone if the user cancelled.
-            _ = sender.send(work());
-            ctx.request_repaint();
-        });
-        Self(receiver)
-    }
-}
 
 /// What a file's name is wanted for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -56,35 +39,6 @@ impl Purpose {
             Self::ExportOutline(_) => "svg",
             Self::ExportSlices => "slices",
         }
-    }
-}
-
-pub struct Running {
-    command: Command,
-    pub progress: Progress,
-    result: Pending<Result<FinishedJob, CommandError>>,
-}
-
-impl Running {
-    /// What is being done, and what is said when it has been.
-    pub fn words(&self) -> (String, Option<String>) {
-        let about = |doing: &str, done: &str, path: &Path| {
-            let name = menu::file_name(path);
-            (format!("{doing} {name}"), Some(format!("{done} {name}")).filter(|_| !done.is_empty()))
-        };
-        match &self.command {
-            Command::Open { path, .. } => about("Opening", "", path),
-            Command::OpenSample { name } => about("Opening", "", Path::new(name)),
-            Command::Save { path } => about("Saving", "Saved", path),
-            Command::ExportSlices { path, .. } => about("Exporting", "Exported", path),
-            _ => ("Filling the inside".to_owned(), None),
-        }
-    }
-
-    /// A job that writes works from a snapshot, so the user can go on. Any other is about to change
-    /// the document: it holds the window, and can be cancelled.
-    fn only_writes(&self) -> bool {
-        matches!(self.command, Command::Save { .. } | Command::ExportSlices { .. })
     }
 }
 
@@ -132,7 +86,8 @@ impl FileFlow {
 
     /// Painting goes on during a save, but not while the document is about to change.
     pub fn is_modal(&self) -> bool {
-        self.prompt.is_some() || self.running.as_ref().is_some_and(|running| !running.only_writes())
+        let queued = self.waiting.iter().any(|command| !matches!(command, Command::Save { .. }));
+        queued || self.prompt.is_some() || self.running.as_ref().is_some_and(|running| !running.is_save())
     }
 
     pub fn may_quit(&self) -> bool {
@@ -196,11 +151,7 @@ impl FileFlow {
             }
         }
 
-        let result = match self.running.as_ref()?.result.0.try_recv() {
-            Ok(result) => result,
-            Err(mpsc::TryRecvError::Empty) => return None,
-            Err(mpsc::TryRecvError::Disconnected) => Err(CommandError::JobLost),
-        };
+        let result = self.running.as_ref()?.result()?;
         let running = self.running.take()?;
         match result {
             Ok(job) => drop(editor.finish(job)),
@@ -219,7 +170,7 @@ impl FileFlow {
         let ctx = &self.ctx.clone();
         let Some(prompt) = &mut self.prompt else {
             if let Some(cancelled) =
-                self.running.take_if(|running| !running.only_writes() && dialogs::working(ctx, running))
+                self.running.take_if(|running| !running.is_save() && dialogs::working(ctx, running))
             {
                 cancelled.progress.abandon();
                 ctx.request_repaint();
@@ -304,12 +255,7 @@ impl FileFlow {
             return self.waiting.push_back(command);
         }
         match editor.begin(&command) {
-            Ok(Some(job)) => {
-                let progress = Progress::default();
-                let reported = progress.clone();
-                let result = Pending::spawn(&self.ctx, move || job.run_aside(&reported));
-                self.running = Some(Running { command, progress, result });
-            }
+            Ok(Some(job)) => self.running = Some(Running::new(&self.ctx, command, job)),
             Ok(None) => {
                 let written = if let Command::ExportSection { path, .. } = &command {
                     Some(menu::file_name(path))

@@ -3,6 +3,7 @@
 
 mod app;
 mod axis_gizmo;
+mod background;
 mod brush_panel;
 mod color_panel;
 mod cut;

@@ -2,7 +2,7 @@
 
 use egui::{Color32, Context, Label, RichText, Sides, Ui};
 
-use super::{dialogs, file_flow::Running, inspector::grouped, theme};
+use super::{background::Running, dialogs, inspector::grouped, theme};
 use crate::editor::{Editor, Tool};
 
 const NOTICE_SECONDS: f64 = 6.0;

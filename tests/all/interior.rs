@@ -183,3 +183,37 @@ fn slices_hold_the_volume_with_the_skin_round_the_inside() {
         [[255, 0, 0, 255], [0, 255, 0, 255], [255; 4], [0; 4], [255; 4]]
     );
 }
+
+#[test]
+fn paint_on_a_cap_keeps_its_colour_from_afar() {
+    for depth in [0.0, 1.0] {
+        let mut studio = opened(&ball());
+        studio.run(&format!("Brush(radius: 0.6, depth: {depth}), Drag(pixels: [(200, 200)])"));
+        for height in [8, 30, 90] {
+            studio.run(&format!("Camera(ortho_height: {height})"));
+            assert_eq!(studio.picture()[(200, 200)].0, RED);
+        }
+    }
+}
+
+#[test]
+fn the_inside_of_a_hidden_part_takes_no_paint() {
+    let mut studio =
+        opened(&cube(cube(Soup::default(), "left", DVec3::X * -0.5, 0.5), "right", DVec3::X * 0.5, 0.5));
+    studio.run(r#"Part(part: "right", hidden: true), Brush(radius: 0.5), Drag(pixels: [(190, 200)])"#);
+    assert_eq!(
+        inside(&mut studio, [dvec3(-0.05, 0.0, -0.1), dvec3(0.05, 0.0, -0.1)]),
+        [RED, GREEN].map(Some)
+    );
+}
+
+#[test]
+fn bands_do_not_follow_buried_faces_or_sheets() {
+    let boxes = cube(cube(Soup::default(), "", DVec3::X * -0.9, 1.0), "", DVec3::X * 0.9, 1.0);
+    let mut studio = opened(&boxes.with_sheet("", [1, 1], |u, v| dvec3(0.9, 3.0 * u - 1.5, 3.0 * v - 1.5)));
+    studio.run(r##"FillInterior(color: "#000000", bands: [(depth: 0.3, color: "#ff0000")])"##);
+    assert_eq!(
+        inside(&mut studio, [DVec3::ZERO, DVec3::X * 0.9, DVec3::Y * 0.9]),
+        [BLACK, BLACK, RED].map(Some)
+    );
+}

@@ -34,6 +34,23 @@ fn unnamed(soup: Soup) -> Soup {
     one
 }
 
+fn twice(soup: Soup, turned: bool) -> Soup {
+    let mut both = soup.clone();
+    both.add_part("", &soup.positions, reversed(soup.clone(), |_| turned).triangles);
+    unnamed(both)
+}
+
+/// From -1 to 1, with each side meshed on its own and a little out of place.
+fn patched_cube() -> Soup {
+    unnamed((0..6).fold(Soup::default(), |soup, side: usize| {
+        let [u, v, w] = [1, 2, 0].map(|step| DVec3::AXES[(side + step) % 3]);
+        let (sign, cells) = (if side < 3 { 1.0 } else { -1.0 }, [1, 2, 3, 1, 5, 3][side]);
+        soup.with_sheet("", [cells; 2], |s, t| {
+            (u * (2.0 * s - 1.0) + w) * sign + v * (2.0 * t - 1.0) + 4e-6 * side as f64
+        })
+    }))
+}
+
 /// A ball with a cavity of half its radius.
 pub fn hollow() -> Soup {
     let outer = ball().triangles.len();
@@ -97,6 +114,17 @@ fn measured_drawn_and_picked_areas_are_the_known_ones() {
         ("touching, unnamed", unnamed(touching), 0.1, 3.0, 8.0, 0.0),
         ("touching in part", boxes(&[(0.0, 0.0, 0.5), (0.75, 0.1, 0.25)]), 0.1, 1.25, 5.0, 0.0),
         ("embedded", unnamed(boxes(&[(0.0, 0.0, 1.0), (0.2, 0.0, 0.5)])), 0.1, 4.0, 8.0, 1.0),
+        ("with T-junctions and cracks", patched_cube(), 0.1, 4.0, 8.0, 0.0),
+        (
+            "a cavity flush with a face",
+            unnamed(reversed(boxes(&[(0.0, 0.0, 1.0), (0.5, 0.1, 0.5)]), |index| index >= 12)),
+            0.1,
+            3.0,
+            10.0,
+            0.0,
+        ),
+        ("double-sided", twice(ball(), true), 0.0, PI, TAU, 0.0),
+        ("hollow, with each face listed twice", twice(hollow(), false), 0.0, PI * 0.75, TAU * 1.5, 0.0),
         ("through vertices", diamond, 0.0, 2.0, 32f64.sqrt(), 0.0),
         ("along a face", boxes(&[(0.0, 0.0, 1.0)]), 1.0, 4.0, 8.0, 0.0),
         ("above the model", ball(), 1.5, 0.0, 0.0, 0.0),
@@ -326,4 +354,12 @@ fn wrong_planes_parts_and_views_are_refused_by_name() {
         let message = studio.refusal(command);
         assert!(message.contains(cause), "{command}: {message}");
     }
+}
+
+#[test]
+fn shells_that_overlap_within_a_part_have_one_outline() {
+    let pair = unnamed(cube(cube(Soup::default(), "", DVec3::ZERO, 0.5), "", dvec3(0.5, 0.25, 0.0), 0.5));
+    let studio = cut(&cube(pair, "far", DVec3::Z * -3.0, 0.1), "Section(plane: 2, point: (0, 0, 0))");
+    let lines = studio.editor.document().unwrap().cut(2).unwrap().lines();
+    assert_near(lines.iter().map(|[from, to]| from.distance(*to)).sum(), 5.5, "drawn");
 }

@@ -328,3 +328,18 @@ fn a_plane_is_switched_on_slid_turned_and_its_cap_painted() {
     window.click("Keep view");
     assert_eq!(window.editor().document().unwrap().setup().views[0].name, "View 1");
 }
+
+#[test]
+fn a_typed_coordinate_keeps_the_digits_that_are_not_shown() {
+    let (mut window, _studio) = Window::with_ball();
+    ["Cut", "Plane X"].into_iter().for_each(|label| window.click(label));
+    window.0.get_by_label_contains("perimeter").click();
+    window.settle();
+    for text in ["0.123456", ""] {
+        window.0.get_all_by_role_and_label(egui::Role::SpinButton, "Point").next().unwrap().click();
+        window.settle();
+        window.0.input_mut().events.extend((!text.is_empty()).then(|| Event::Text(text.to_owned())));
+        window.key(Modifiers::NONE, Key::Enter);
+        assert_eq!(window.editor().document().unwrap().setup().sections.planes[0].unwrap().point.x, 0.123456);
+    }
+}

@@ -1,16 +1,17 @@
 //! Switching planes on, placing them by number, and measuring their cuts.
 
-use egui::{DragValue, RichText, Ui};
+use egui::{RichText, Ui};
 use glam::DVec3;
 
 use super::figure;
 use crate::{
     document::Document,
     editor::{Command, Editor, Navigation},
+    mesh::Halfspace,
     section::{Keep, PLANES, Plane},
     ui::{
         Action, axis_gizmo,
-        fields::{Percent, row},
+        fields::{Percent, number, row},
         file_flow::Purpose,
         theme,
     },
@@ -71,8 +72,7 @@ pub fn show(ui: &mut Ui, editor: &Editor, document: &Document, actions: &mut Vec
 
 fn settings(ui: &mut Ui, document: &Document, index: usize, before: Plane, actions: &mut Vec<Action>) {
     let (bounds, mut plane) = (document.bounds(), before);
-    let (least, greatest) =
-        crate::mesh::Halfspace::through(plane.point, plane.normal).heights(bounds.0, bounds.1);
+    let (least, greatest) = Halfspace::through(plane.point, plane.normal).heights(bounds.0, bounds.1);
     let mut kept = -least;
     let whole = (greatest - least).max(1e-6 * bounds.longest_side());
     Percent { whole, ..Percent::new("Position", "How far through the model the plane is") }.show(
@@ -125,9 +125,8 @@ fn vector(ui: &mut Ui, label: &str, tooltip: &str, vector: &mut DVec3, speed: f6
         );
         ui.spacing_mut().button_padding.x = 2.0;
         for axis in 0..3 {
-            let number =
-                DragValue::new(&mut vector[axis]).speed(speed).custom_formatter(|value, _| figure(value));
-            ui.add_sized(size, number.update_while_editing(false)).labelled_by(label);
+            let decimals = (-speed.log10()).ceil().clamp(0.0, 12.0) as usize;
+            ui.add_sized(size, number(&mut vector[axis], decimals).speed(speed)).labelled_by(label);
         }
     });
     *vector != before

@@ -1,0 +1,68 @@
+//! Work on other threads, and what the window says of it meanwhile.
+
+use std::{path::Path, sync::mpsc};
+
+use super::menu;
+use crate::{
+    editor::{Command, CommandError, FinishedJob, Job},
+    progress::Progress,
+};
+
+/// A result that a thread will deliver.
+pub struct Pending<T>(pub mpsc::Receiver<T>);
+
+impl<T: Send + 'static> Pending<T> {
+    /// Wakes the window when the work is done.
+    pub fn spawn(ctx: &egui::Context, work: impl FnOnce() -> T + Send + 'static) -> Self {
+        let ((sender, receiver), ctx) = (mpsc::channel(), ctx.clone());
+        std::thread::spawn(move || {
+            // The receiver is gone if the user cancelled.
+            _ = sender.send(work());
+            ctx.request_repaint();
+        });
+        Self(receiver)
+    }
+}
+
+pub struct Running {
+    pub command: Command,
+    pub progress: Progress,
+    result: Pending<Result<FinishedJob, CommandError>>,
+}
+
+impl Running {
+    pub fn new(ctx: &egui::Context, command: Command, job: Job) -> Self {
+        let progress = Progress::default();
+        let reported = progress.clone();
+        Self { command, progress, result: Pending::spawn(ctx, move || job.run_aside(&reported)) }
+    }
+
+    /// Once it is over.
+    pub fn result(&self) -> Option<Result<FinishedJob, CommandError>> {
+        match self.result.0.try_recv() {
+            Ok(result) => Some(result),
+            Err(mpsc::TryRecvError::Empty) => None,
+            Err(mpsc::TryRecvError::Disconnected) => Some(Err(CommandError::JobLost)),
+        }
+    }
+
+    /// What is being done, and what is said when it has been.
+    pub fn words(&self) -> (String, Option<String>) {
+        let about = |doing: &str, done: &str, path: &Path| {
+            let name = menu::file_name(path);
+            (format!("{doing} {name}"), Some(format!("{done} {name}")).filter(|_| !done.is_empty()))
+        };
+        match &self.command {
+            Command::Open { path, .. } => about("Opening", "", path),
+            Command::OpenSample { name } => about("Opening", "", Path::new(name)),
+            Command::Save { path } => about("Saving", "Saved", path),
+            Command::ExportSlices { path, .. } => about("Exporting", "Exported", path),
+            _ => ("Filling the inside".to_owned(), None),
+        }
+    }
+
+    /// The user goes on working during a save. Any other job holds the window, and can be cancelled.
+    pub fn is_save(&self) -> bool {
+        matches!(self.command, Command::Save { .. })
+    }
+}
