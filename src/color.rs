@@ -1,7 +1,7 @@
 //! Colours in their three forms: sRGB bytes as users type them, texels as bricks store them,
 //! and linear light, in which all blending and filtering is done.
 
-use std::{fmt, str::FromStr};
+use std::{fmt, str::FromStr, sync::LazyLock};
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec3, Vec4};
@@ -24,10 +24,13 @@ impl Srgb {
 
 /// One sRGB byte as linear light.
 pub fn decode(byte: u8) -> f32 {
-    match f32::from(byte) / 255.0 {
-        dark @ ..=0.04045 => dark / 12.92,
-        value => ((value + 0.055) / 1.055).powf(2.4),
-    }
+    static LINEAR: LazyLock<[f32; 256]> = LazyLock::new(|| {
+        std::array::from_fn(|byte| match byte as f32 / 255.0 {
+            dark @ ..=0.04045 => dark / 12.92,
+            value => ((value + 0.055) / 1.055).powf(2.4),
+        })
+    });
+    LINEAR[usize::from(byte)]
 }
 
 /// Linear light as the nearest sRGB byte.

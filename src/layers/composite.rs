@@ -129,7 +129,7 @@ impl Composite {
                 .unwrap_or_else(|| self.background.flat_to_linear())
         };
         let level = level.clamp(0.0, self.finest.0.into());
-        on(level.floor()).lerp(on(level.ceil()), level.fract())
+        if level.fract() == 0.0 { on(level) } else { on(level.floor()).lerp(on(level.ceil()), level.fract()) }
     }
 
     /// What has changed since the last call.

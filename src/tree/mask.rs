@@ -94,6 +94,7 @@ impl Mask {
     }
 
     /// Where a texel's value stands among the brick's, if it has one.
+    #[inline(always)]
     pub fn rank(&self, texel: UVec3) -> Option<usize> {
         let bit = spread(texel.x) | spread(texel.y) << 1 | spread(texel.z) << 2;
         let (octant, below) = (bit as usize / 64, (1 << (bit % 64)) - 1);

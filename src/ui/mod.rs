@@ -97,7 +97,9 @@ pub fn run(file: Option<PathBuf>, resolution: Option<u32>) -> Result<(), WindowE
     let ran =
         eframe::run_native("Octopaint", options, Box::new(|context| Ok(Box::new(App::new(context, first)))));
     ran.map_err(|error| match error {
-        eframe::Error::Wgpu(error) => WindowError::Gpu(GpuError::NoDriver(error.to_string())),
+        eframe::Error::Wgpu(_) => {
+            WindowError::Gpu(GpuError::NoDriver("none can draw into a window".to_owned()))
+        }
         // winit's own text begins with a place in its source.
         eframe::Error::WinitEventLoop(winit::error::EventLoopError::Os(error)) => {
             let text = error.to_string();
