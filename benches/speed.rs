@@ -157,6 +157,31 @@ fn sections(bench: &mut Bench, painted: &Path) -> Result {
     Ok(())
 }
 
+/// A pour over half the model, and a drop on the finest grid.
+fn liquid(bench: &mut Bench) -> Result {
+    let bounds = bench.editor.document()?.bounds();
+    let side = bounds.longest_side();
+    let at = bounds.center() + DVec3::Z * side;
+    for (name, resolution, share) in [("a 1% drop at 2048", 2048, 0.01), ("half the model at 512", 512, 1.0)]
+    {
+        let prepare = |bench: &mut Bench| {
+            bench.open()?;
+            bench.script(&format!("Liquid(resolution: {resolution}, drying: 0)"))
+        };
+        let pour =
+            |bench: &mut Bench| bench.apply(Command::Pour { at, radius: Some(share * side), color: None });
+        bench.time(&format!("pour {name}, just after opening"), prepare, pour)?;
+        bench.time("30 steps of it", |_| Ok(()), |bench| bench.apply(Command::Simulate { steps: 30 }))?;
+        println!("its wet cells: {}", bench.editor.liquid().map_or(0, |liquid| liquid.census().wet_cells));
+        bench.time(
+            "dry it",
+            |bench| prepare(bench).and_then(|()| pour(bench)),
+            |bench| bench.apply(Command::Dry),
+        )?;
+    }
+    Ok(())
+}
+
 fn main() -> Result {
     let folder = tempfile::tempdir()?;
     let model = std::env::args_os().skip(1).map(PathBuf::from).find(|path| !path.starts_with("--bench"));
@@ -218,5 +243,6 @@ fn main() -> Result {
         bench.apply(Command::Move { pixels: vec![circle(1)] }).and_then(|()| bench.draw(Some(circle(1))))
     };
     bench.time("a frame of a 1% stroke, from move to picture", press, step)?;
-    sections(&mut bench, &path)
+    sections(&mut bench, &path)?;
+    liquid(&mut bench)
 }

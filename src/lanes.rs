@@ -129,6 +129,13 @@ impl<S: Simd> Texelx16<S> {
         Self(encode(r) | encode(g) << 8 | encode(b) << 16 | ALPHA_BITS)
     }
 
+    /// With a colour laid over them: premultiplied "over", divided through by the new alpha.
+    #[inline(always)]
+    pub fn under(self, color: Vec3x16<S>, added: f32x16<S>) -> Self {
+        let alpha = self.alpha() * (-added + 1.0) + added;
+        Self::opaque(self.linear().lerp(color, added / alpha.max(1e-12))).with_alpha(alpha)
+    }
+
     /// See [`Texel::flat_to_linear`].
     #[inline(always)]
     pub fn letting_through(self, share: f32x16<S>) -> Self {

@@ -25,6 +25,8 @@ pub mod formats;
 
 pub mod gpu;
 
+pub mod liquid;
+
 pub mod render;
 
 pub mod editor;

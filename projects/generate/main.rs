@@ -1,6 +1,7 @@
 //! Makes the sample projects and their thumbnails: `cargo run --release --example samples`.
 //! Each is modelled in code, and painted with the editor's own commands.
 
+mod doughnut;
 mod melon;
 mod octopus;
 mod painter;
@@ -12,7 +13,8 @@ mod vase;
 fn main() -> painter::Result {
     let names: Vec<String> = std::env::args().skip(1).collect();
     let all = [
-        ("melon", melon::make as fn() -> _),
+        ("doughnut", doughnut::make as fn() -> _),
+        ("melon", melon::make),
         ("octopus", octopus::make),
         ("toadstools", toadstools::make),
         ("vase", vase::make),

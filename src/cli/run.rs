@@ -49,6 +49,7 @@ pub fn script(path: &Path, json: bool) -> Result<(), CliError> {
         } else if let Outcome::Colors { .. }
         | Outcome::InteriorColors { .. }
         | Outcome::Measured(_)
+        | Outcome::Liquid { .. }
         | Outcome::Stats(_) = outcome
         {
             writeln!(io::stdout(), "{name}: {}", serde_json::to_string(&outcome).map_err(io::Error::other)?)?;

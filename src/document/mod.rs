@@ -2,6 +2,7 @@
 
 mod cutting;
 mod history;
+mod liquid;
 mod picking;
 mod setup;
 
@@ -13,6 +14,7 @@ use self::{
 };
 pub use self::{
     history::Revision,
+    liquid::{LiquidPreset, LiquidSettings, Masses, Spill, Spout, WetCell, liquid_presets},
     picking::{Hit, Site},
     setup::{CapStyle, NamedView, Setup},
 };

@@ -1,10 +1,11 @@
-//! How the models are cut open and shown. It is saved with the project, but like the camera it is
+//! How the models are cut open and shown, and what liquid is poured on them. It is saved with the project, but like the camera it is
 //! not part of the history: Undo always takes back paint.
 
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use super::{LiquidSettings, Spout};
 use crate::{
     color::Srgb,
     section::{PartId, PartStyle, Sections},
@@ -51,6 +52,8 @@ pub struct Setup {
     /// Only those that differ from the default.
     pub parts: BTreeMap<PartId, PartStyle>,
     pub views: Vec<NamedView>,
+    pub liquid: LiquidSettings,
+    pub taps: Vec<Spout>,
 }
 
 impl Setup {
@@ -79,7 +82,11 @@ impl Setup {
         } else if !planes.all(|(_, plane)| plane.is_sound()) {
             Some("a plane must have a finite point, and a normal of length 1")
         } else {
-            self.views.iter().find_map(|view| view.camera.fault())
+            self.views
+                .iter()
+                .find_map(|view| view.camera.fault())
+                .or(self.liquid.fault())
+                .or(self.taps.iter().find_map(Spout::fault))
         }
     }
 }

@@ -9,7 +9,7 @@ use super::{
     sections, views,
 };
 use crate::{
-    document::CapStyle,
+    document::{CapStyle, LiquidSettings, liquid_presets},
     formats,
     paint::{Brush, presets},
     progress::Progress,
@@ -53,7 +53,15 @@ impl Editor {
                     navigation::place(self.view.camera, Placement { eye, target, up, fov, ortho_height });
                 self.view = navigation::checked(View { camera, size: size.unwrap_or(self.view.size) })?;
             }
-            Command::Navigate(how) => self.view = navigation::navigate(self.view, self.document()?, how)?,
+            Command::Navigate(how) => {
+                let down = |view: &View| DVec3::ZERO - view.camera.up_axis.frame().y_axis;
+                let (before, liquid) = (down(&self.view), self.document()?.setup().liquid);
+                self.view = navigation::navigate(self.view, self.document()?, how)?;
+                // Gravity that pointed down the model goes on doing so.
+                if liquid.gravity == before && down(&self.view) != before {
+                    self.set_liquid(LiquidSettings { gravity: down(&self.view), ..liquid })?;
+                }
+            }
             Command::Display { shading, branching, gpu_budget } => self.set_display(DisplaySettings {
                 shading: shading.unwrap_or(self.settings.shading),
                 branching: branching.unwrap_or(self.settings.branching),
@@ -66,7 +74,9 @@ impl Editor {
             }
 
             Command::Brush { preset, color, radius, hardness, opacity, flow, spacing, reach, depth } => {
-                let old = preset.map_or(Ok(self.brush), |name| self.brush_with_preset(name))?;
+                let preset =
+                    preset.map(|name| named(presets(), |preset| &preset.name, "preset", name)).transpose()?;
+                let old = preset.map_or(self.brush, |preset| self.brush.with_preset(preset));
                 let brush = Brush {
                     color: color.unwrap_or(old.color),
                     radius: radius.unwrap_or(old.radius),
@@ -96,7 +106,7 @@ impl Editor {
                 let color = color.unwrap_or(self.brush.color);
                 layers::fill(self.document_mut()?, color)?;
             }
-            Command::Undo => _ = self.document_mut()?.undo(),
+            Command::Undo => self.undo()?,
             Command::Redo => _ = self.document_mut()?.redo(),
 
             Command::AddLayer { name } => layers::add(self.document_mut()?, name),
@@ -144,6 +154,29 @@ impl Editor {
                 return exports::export_outline(self.document()?, plane, &self.view.camera, &path);
             }
 
+            Command::Liquid { preset, resolution, gravity, viscosity, spread, drying, pigment } => {
+                let old = self.document()?.setup().liquid;
+                let preset = preset
+                    .map(|name| named(liquid_presets(), |preset| &preset.name, "liquid", name))
+                    .transpose()?;
+                let old = preset.map_or(old, |preset| old.with_preset(preset));
+                self.set_liquid(LiquidSettings {
+                    resolution: resolution.unwrap_or(old.resolution),
+                    gravity: gravity.unwrap_or(old.gravity),
+                    viscosity: viscosity.unwrap_or(old.viscosity),
+                    spread: spread.unwrap_or(old.spread),
+                    drying: drying.unwrap_or(old.drying),
+                    pigment: pigment.unwrap_or(old.pigment),
+                })?;
+            }
+            Command::Pour { at, radius, color } => return self.pour(self.spout(at, radius, color)),
+            Command::AddTap { at, radius, color } => self.add_tap(self.spout(at, radius, color))?,
+            Command::RemoveTap { tap } => self.remove_tap(tap)?,
+            Command::Simulate { steps } => return self.simulate(steps),
+            Command::Dry => self.dry()?,
+            Command::ClearLiquid => self.clear_liquid()?,
+            Command::Frames { path, frames, steps } => return self.write_frames(&path, frames, steps),
+
             Command::MeasureSection { plane } => return sections::measure(self.document()?, plane),
             Command::SampleInterior { points } => {
                 return interior::sample_interior(self.document()?, &points);
@@ -168,12 +201,6 @@ impl Editor {
         Ok(())
     }
 
-    fn brush_with_preset(&self, name: String) -> Result<Brush, CommandError> {
-        let preset = presets().iter().find(|preset| preset.is_called(&name));
-        let known = presets().iter().map(|preset| preset.name.clone()).collect();
-        Ok(self.brush.with_preset(preset.ok_or(CommandError::Unknown { kind: "preset", name, known })?))
-    }
-
     fn sample(&self, points: &[DVec3]) -> Result<Outcome, CommandError> {
         let document = self.document()?;
         let colors =
@@ -181,4 +208,20 @@ impl Editor {
         let colors = colors.collect::<Option<_>>().map(|colors| Outcome::Colors { colors });
         colors.ok_or(CommandError::Invalid("every point must be finite numbers near the model".to_owned()))
     }
+}
+
+/// The preset that a user means: case, spaces and hyphens do not matter.
+fn named<'a, T>(
+    all: &'a [T],
+    name_of: fn(&T) -> &String,
+    kind: &'static str,
+    name: String,
+) -> Result<&'a T, CommandError> {
+    let letters = |text: &str| text.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
+    let found = all.iter().find(|one| letters(name_of(one)) == letters(&name));
+    found.ok_or_else(|| CommandError::Unknown {
+        kind,
+        name,
+        known: all.iter().map(name_of).cloned().collect(),
+    })
 }

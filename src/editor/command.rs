@@ -8,6 +8,7 @@ use serde::Deserialize;
 use super::{Axis, PartRef, Tool};
 use crate::{
     color::Srgb,
+    document::LiquidSettings,
     gpu::Branching,
     paint::{Band, Reach},
     render::Shading,
@@ -159,6 +160,39 @@ pub enum Command {
         skin: Option<f64>,
     },
 
+    Liquid {
+        preset: Option<String>,
+        resolution: Option<u32>,
+        gravity: Option<DVec3>,
+        viscosity: Option<f32>,
+        spread: Option<f32>,
+        drying: Option<f32>,
+        pigment: Option<f32>,
+    },
+    Pour {
+        at: DVec3,
+        radius: Option<f64>,
+        color: Option<Srgb>,
+    },
+    AddTap {
+        at: DVec3,
+        radius: Option<f64>,
+        color: Option<Srgb>,
+    },
+    RemoveTap {
+        tap: Option<usize>,
+    },
+    Simulate {
+        steps: u32,
+    },
+    Dry,
+    ClearLiquid,
+    Frames {
+        path: PathBuf,
+        frames: u32,
+        steps: u32,
+    },
+
     MeasureSection {
         plane: usize,
     },
@@ -217,6 +251,21 @@ impl Command {
         Self::Display { shading: Some(shading), branching: None, gpu_budget: None }
     }
 
+    pub fn liquid(
+        LiquidSettings { resolution, gravity, viscosity, spread, drying, pigment }: LiquidSettings,
+    ) -> Self {
+        let [viscosity, spread, drying, pigment] = [viscosity, spread, drying, pigment].map(Some);
+        Self::Liquid {
+            preset: None,
+            resolution: Some(resolution),
+            gravity: Some(gravity),
+            viscosity,
+            spread,
+            drying,
+            pigment,
+        }
+    }
+
     /// Sets the whole brush.
     pub fn brush(brush: crate::paint::Brush) -> Self {
         Self::Brush {
@@ -237,6 +286,7 @@ impl Command {
         if let Self::Open { path, .. }
         | Self::Save { path }
         | Self::Render { path, .. }
+        | Self::Frames { path, .. }
         | Self::ExportSection { path, .. }
         | Self::ExportSlices { path, .. } = self
         {
@@ -250,6 +300,7 @@ impl Command {
         matches!(
             self,
             Move { .. }
+                | Simulate { .. }
                 | Release
                 | Cancel
                 | Brush { .. }

@@ -5,6 +5,7 @@ use image::RgbImage;
 use crate::{
     document::{CanvasId, Document},
     gpu::{Branching, Gpu, GpuError, Mirror, Synced},
+    liquid::{Kernels, Run},
     mesh::Bounds,
     render::{Cursor, Frame, Geometry, ModelOnGpu, Region, Renderer, Shading, Target},
 };
@@ -49,6 +50,7 @@ impl DisplaySettings {
 pub struct Display {
     gpu: Gpu,
     renderer: Renderer,
+    kernels: Option<Kernels>,
     models: Vec<ModelOnGpu>,
     /// By mirrors that are gone.
     uploaded_before: u64,
@@ -65,11 +67,25 @@ impl Display {
     pub(super) fn new(gpu: Gpu) -> Self {
         let renderer = Renderer::new(&gpu);
         let (models, changed) = Default::default();
-        Self { gpu, renderer, models, uploaded_before: 0, target: None, shown: None, changed, patched: false }
+        Self {
+            gpu,
+            renderer,
+            kernels: None,
+            models,
+            uploaded_before: 0,
+            target: None,
+            shown: None,
+            changed,
+            patched: false,
+        }
     }
 
     pub fn gpu(&self) -> &Gpu {
         &self.gpu
+    }
+
+    pub(super) fn liquid_kernels(&mut self) -> Kernels {
+        self.kernels.get_or_insert_with(|| Kernels::new(&self.gpu)).clone()
     }
 
     pub fn models(&self) -> &[ModelOnGpu] {
@@ -123,7 +139,12 @@ impl Display {
     }
 
     /// Draws as much as is out of date, and returns whether anything was.
-    pub(super) fn draw(&mut self, frame: &Frame, document: &Document, mid_stroke: bool) -> bool {
+    pub(super) fn draw(
+        &mut self,
+        frame: &Frame,
+        (document, run): (&Document, Option<&Run>),
+        mid_stroke: bool,
+    ) -> bool {
         self.patched |= !self.changed.is_empty();
         let region = match self.shown.replace(*frame) {
             Some(shown)
@@ -151,7 +172,9 @@ impl Display {
         self.target.take_if(|target| target.size() != frame.view.size);
         let target = self.target.get_or_insert_with(|| Target::new(&self.gpu, frame.view.size));
         region
-            .inspect(|&region| self.renderer.draw(&self.gpu, target, frame, (document, &self.models), region))
+            .inspect(|&region| {
+                self.renderer.draw(&self.gpu, target, frame, (document, &self.models, run), region)
+            })
             .is_some()
     }
 

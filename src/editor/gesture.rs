@@ -48,8 +48,8 @@ impl Gesture {
         )
     }
 
-    /// Goes on through these points, and returns how many dabs that painted.
-    pub fn extend(&mut self, document: &mut Document, path: &[DVec3]) -> Result<usize, CommandError> {
+    /// Goes on through these points, and returns where dabs fall.
+    pub fn follow(&mut self, document: &Document, path: &[DVec3]) -> Vec<Hit> {
         let contact = |hit: Hit, scale| Contact { position: hit.position, scale, surface: hit };
         let probe = |place: DVec3| match &self.view {
             Some(view) => document
@@ -61,7 +61,12 @@ impl Gesture {
         for &point in path {
             self.walker.advance(point, probe, &mut hits);
         }
+        hits
+    }
 
+    /// The same, and paints them. Returns how many there were.
+    pub fn extend(&mut self, document: &mut Document, path: &[DVec3]) -> Result<usize, CommandError> {
+        let hits = self.follow(document, path);
         for run in hits.chunk_by(|a, b| a.canvas == b.canvas) {
             let dabs: Vec<Dab> =
                 run.iter().map(|hit| Dab { center: hit.position_cube, normal: hit.normal }).collect();

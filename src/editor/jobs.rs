@@ -29,7 +29,7 @@ pub struct Job(Task);
 
 enum Task {
     Open { source: Source, settings: DisplaySettings, gpu: Option<Gpu> },
-    Save { snapshot: project::Snapshot, path: PathBuf, state: SavedState },
+    Save { snapshot: project::Snapshot, path: PathBuf, state: Box<SavedState> },
     Fill { snapshot: Document, part: Option<PartId>, filling: Filling },
     Slice { snapshot: Document, stack: Stack, folder: PathBuf },
 }
@@ -53,7 +53,7 @@ enum Finished {
     Done(Outcome),
     Saved {
         path: PathBuf,
-        state: SavedState,
+        state: Box<SavedState>,
         bytes: u64,
     },
 }
@@ -76,6 +76,13 @@ impl Job {
                 };
                 progress.report("Sending it to the GPU", 0.8);
                 let on_gpu = gpu.map(|gpu| (gpu.clone(), settings.upload(&gpu, &mut opened.document)));
+                if on_gpu.is_some() {
+                    // Nothing waits for this, and the first cut or pour then need not.
+                    let models = opened.document.models().iter();
+                    let meshes: Vec<_> =
+                        models.map(|model| std::sync::Arc::clone(model.skin.tree().mesh())).collect();
+                    std::thread::spawn(move || meshes.iter().for_each(|mesh| _ = mesh.solid()));
+                }
                 Finished::Opened { opened: Box::new(opened), source, settings, on_gpu }
             }
             Task::Fill { snapshot, part, filling } => {
@@ -130,9 +137,11 @@ impl Editor {
                 )
             }
             Command::Save { path } => {
-                let document = self.document()?;
-                let snapshot = project::Snapshot::new(document, self.view.camera);
-                let state = SavedState::of(document);
+                let Workspace { document, liquid, .. } =
+                    self.workspace.as_mut().ok_or(CommandError::NoDocument)?;
+                let snapshot =
+                    project::Snapshot::new(document, self.view.camera).with_spill(liquid.snapshot()?);
+                let state = Box::new(SavedState::of(document, liquid));
                 return Ok(Some(Job(Task::Save { snapshot, path: path.clone(), state })));
             }
             Command::FillInterior { color, part, bands } => {
@@ -175,12 +184,13 @@ impl Editor {
             }
             Finished::Saved { path, state, bytes } => {
                 if let Some(workspace) = &mut self.workspace {
-                    (workspace.source, workspace.saved) = (Some(path), state);
+                    (workspace.source, workspace.saved) = (Some(path), *state);
                 }
                 Outcome::Written { bytes }
             }
             Finished::Opened { opened, source, settings, on_gpu } => {
-                let Opened { document, camera } = *opened;
+                let Opened { document, spill, camera } = *opened;
+                let liquid = super::Liquid::new(spill);
                 let (bounds, resolution) =
                     (document.bounds(), document.active_model().skin.level().resolution());
                 let triangles = document.models().iter().map(|model| model.mesh().triangles().len()).sum();
@@ -198,7 +208,8 @@ impl Editor {
                 if camera.is_none() {
                     super::navigation::first_look(&mut self.view, &document);
                 }
-                self.workspace = Some(Workspace { saved: SavedState::of(&document), document, source });
+                self.workspace =
+                    Some(Workspace { saved: SavedState::of(&document, &liquid), document, liquid, source });
                 (self.gesture, self.settings) = (None, settings);
                 if let (Some(display), Some((gpu, models))) = (&mut self.display, on_gpu) {
                     gpu.submit_held();

@@ -11,6 +11,7 @@ mod gesture;
 mod interior;
 mod jobs;
 mod layers;
+mod liquid;
 mod navigation;
 mod outcome;
 mod samples;
@@ -31,6 +32,7 @@ pub use self::{
     gesture::Gesture,
     interior::INTERIOR_RESOLUTIONS,
     jobs::{DEFAULT_RESOLUTION, FinishedJob, Job},
+    liquid::Liquid,
     outcome::{CommandError, Outcome, Stats},
     samples::{SAMPLES, Sample},
     script::{ScriptLine, parse_script, read_script},
@@ -52,6 +54,7 @@ const FIRST_SIZE: UVec2 = UVec2::new(1280, 720);
 /// A document, and where it is kept.
 struct Workspace {
     document: Document,
+    liquid: Liquid,
     /// The model or project that was opened, or the project that was saved since.
     source: Option<PathBuf>,
     saved: SavedState,
@@ -61,11 +64,16 @@ struct Workspace {
 struct SavedState {
     revision: Revision,
     setup: Setup,
+    liquid_version: u64,
 }
 
 impl SavedState {
-    fn of(document: &Document) -> Self {
-        Self { revision: document.history().revision(), setup: document.setup().clone() }
+    fn of(document: &Document, liquid: &Liquid) -> Self {
+        Self {
+            revision: document.history().revision(),
+            setup: document.setup().clone(),
+            liquid_version: liquid.version,
+        }
     }
 }
 
@@ -113,9 +121,15 @@ impl Editor {
     }
 
     pub fn has_unsaved_work(&self) -> bool {
-        self.workspace.as_ref().is_some_and(|Workspace { document, saved, .. }| {
-            document.history().revision() != saved.revision || *document.setup() != saved.setup
+        self.workspace.as_ref().is_some_and(|Workspace { document, liquid, saved, .. }| {
+            document.history().revision() != saved.revision
+                || *document.setup() != saved.setup
+                || liquid.version != saved.liquid_version
         })
+    }
+
+    pub fn liquid(&self) -> Option<&Liquid> {
+        self.workspace.as_ref().map(|workspace| &workspace.liquid)
     }
 
     pub fn view(&self) -> &View {
@@ -216,25 +230,36 @@ impl Editor {
             bounds: document.bounds(),
             shading: self.settings.shading,
             caps: document.setup().caps,
-            setup_version: document.setup_version(),
+            versions: [document.setup_version(), self.liquid().map_or(0, |liquid| liquid.version)],
             background: None,
             cursor: None,
             pixels_per_point: 1.0,
         })
     }
 
-    /// Opens a GPU if none is open.
     fn draw_frame(&mut self, frame: &Frame, mid_stroke: bool) -> Result<bool, CommandError> {
+        self.open_display()?;
+        if self.liquid().is_some_and(Liquid::is_under_way) {
+            self.open_run(None)?;
+        }
+        let (Some(display), Some(Workspace { document, liquid, .. })) = (&mut self.display, &self.workspace)
+        else {
+            return Err(CommandError::NoDocument);
+        };
+        Ok(display.draw(frame, (document, liquid.run()), mid_stroke))
+    }
+
+    /// Opens a GPU if none is open.
+    fn open_display(&mut self) -> Result<&mut Display, CommandError> {
         let document = &mut self.workspace.as_mut().ok_or(CommandError::NoDocument)?.document;
-        let display = match &mut self.display {
-            Some(display) => display,
+        match &mut self.display {
+            Some(display) => Ok(display),
             closed => {
                 let display = closed.insert(Display::new(Gpu::open()?));
                 display.show(self.settings.upload(display.gpu(), document));
-                display
+                Ok(display)
             }
-        };
-        Ok(display.draw(frame, document, mid_stroke))
+        }
     }
 
     /// Uploads what has changed, if a GPU is open.

@@ -7,6 +7,7 @@ use crate::{
     formats::FileError,
     gpu::{GpuError, Nodes},
     layers::Canvas,
+    liquid::{Census, LiquidError},
     mesh::Bounds,
     paint::TooLarge,
     section::Measures,
@@ -36,6 +37,11 @@ pub enum Outcome {
         colors: Vec<Option<[u8; 3]>>,
     },
     Measured(Measures),
+    Liquid {
+        #[serde(flatten)]
+        census: Census,
+        cell_updates: u64,
+    },
     Sliced {
         bytes: u64,
         slices: u32,
@@ -97,6 +103,8 @@ pub enum CommandError {
     Unknown { kind: &'static str, name: String, known: Vec<String> },
     #[error("the work on the file stopped because of a fault in Octopaint; the open document is unchanged")]
     JobLost,
+    #[error(transparent)]
+    Liquid(#[from] LiquidError),
     #[error(transparent)]
     TooLarge(#[from] TooLarge),
     /// A value is out of range. The text names it and its range.

@@ -17,8 +17,9 @@ macro_rules! sample {
     };
 }
 
-pub static SAMPLES: [Sample; 4] = [
+pub static SAMPLES: [Sample; 5] = [
     sample!("Octopus", "octopus"),
+    sample!("Doughnut", "doughnut"),
     sample!("Melon", "melon"),
     sample!("Toadstools", "toadstools"),
     sample!("Vase", "vase"),

@@ -4,7 +4,10 @@ use glam::{DVec2, DVec3};
 use serde::Deserialize;
 
 use super::{Command, CommandError, Editor, Outcome, PartRef, gesture::Gesture};
-use crate::{document::Site, paint::Mode};
+use crate::{
+    document::{Hit, Site},
+    paint::{Brush, Mode},
+};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
 pub enum Tool {
@@ -15,14 +18,21 @@ pub enum Tool {
     Picker,
     /// Fills the active layer, or from a cap that part's inside, with the brush's colour.
     Fill,
+    /// Pours liquid along its path.
+    Pour,
+    /// Sets a tap running, or turns off the one that it is put on.
+    Tap,
 }
 
 impl Tool {
-    /// Whether it makes strokes.
+    /// Whether it works within the brush's sphere.
     pub fn has_radius(self) -> bool {
-        matches!(self, Self::Brush | Self::Eraser)
+        !matches!(self, Self::Picker | Self::Fill)
     }
 }
+
+/// Pours along a path overlap by this share of their width, whatever the brush's spacing is.
+const POUR_SPACING: f32 = 0.3;
 
 fn flat(pixels: &[DVec2]) -> Vec<DVec3> {
     pixels.iter().map(|pixel| pixel.extend(0.0)).collect()
@@ -41,9 +51,14 @@ impl Editor {
         let document = self.document()?;
         let mut dabs = 0;
         match self.tool {
-            Tool::Brush | Tool::Eraser => {
+            Tool::Brush | Tool::Eraser | Tool::Pour => {
+                let brush = if self.tool == Tool::Pour {
+                    Brush { spacing: POUR_SPACING, ..self.brush }
+                } else {
+                    self.brush
+                };
                 let (gesture, path) =
-                    (Gesture::new(document, self.brush, self.mode(), Some(self.view)), flat(pixels));
+                    (Gesture::new(document, brush, self.mode(), Some(self.view)), flat(pixels));
                 gesture.check(&path)?;
                 self.gesture = Some(gesture);
                 for point in path.chunks(1) {
@@ -51,6 +66,18 @@ impl Editor {
                 }
             }
             Tool::Picker => pixels.iter().try_for_each(|&pixel| self.pick(pixel).map(drop))?,
+            Tool::Tap => {
+                let hit =
+                    pixels.first().and_then(|&pixel| self.hit_at(pixel)).filter(|hit| !hit.canvas.inside);
+                let under = |hit: Hit| {
+                    document.setup().taps.iter().position(|tap| tap.at.distance(hit.position) < tap.radius)
+                };
+                match hit.map(|hit| (hit.position, under(hit))) {
+                    Some((at, None)) => self.add_tap(self.spout(at, None, None))?,
+                    Some((_, tap)) => self.remove_tap(tap)?,
+                    None => {}
+                }
+            }
             Tool::Fill => {
                 if let Some(fill) = pixels.first().and_then(|&pixel| self.fill_at(pixel)) {
                     self.apply(fill)?;
@@ -104,6 +131,10 @@ impl Editor {
         let (Some(gesture), Some(workspace)) = (&mut self.gesture, &mut self.workspace) else {
             return Ok(0);
         };
+        if self.tool == Tool::Pour {
+            let hits = gesture.follow(&workspace.document, path);
+            return self.pour_on(&hits, self.brush.radius, self.brush.color).map(|_| hits.len());
+        }
         let dabs = gesture.extend(&mut workspace.document, path);
         if dabs.is_err() {
             self.cancel();

@@ -17,7 +17,7 @@ use image::{ImageBuffer, PixelWithColorType, codecs::png::PngEncoder};
 
 pub use self::text::{from_ron, read_text};
 use crate::{
-    document::{Document, Model},
+    document::{Document, Model, Spill},
     mesh::{MeshError, Soup},
     progress::Progress,
     tree::Level,
@@ -72,6 +72,7 @@ impl Fault {
 /// What a file held.
 pub struct Opened {
     pub document: Document,
+    pub spill: Spill,
     /// A project has one; a model has none.
     pub camera: Option<Camera>,
 }
@@ -100,7 +101,7 @@ pub fn open(path: &Path, level: Level, progress: &Progress) -> Result<Opened, Fi
         progress.report("Preparing the mesh", 0.6);
         let name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
         let model = Model::unpainted(name, soup.into_mesh()?, level);
-        Ok(Opened { document: Document::new(vec![model]), camera: None })
+        Ok(Opened { document: Document::new(vec![model]), spill: Spill::default(), camera: None })
     };
     read().map_err(|fault| fault.of(path))
 }

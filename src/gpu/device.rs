@@ -94,6 +94,55 @@ impl Gpu {
         wgpu::util::DeviceExt::create_buffer_init(&self.device, &descriptor)
     }
 
+    /// Of zeros.
+    pub fn empty_storage(&self, label: &str, bytes: usize) -> wgpu::Buffer {
+        self.empty(label, wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_SRC, bytes as u64)
+    }
+
+    fn empty(&self, label: &str, usage: wgpu::BufferUsages, size: u64) -> wgpu::Buffer {
+        let usage = usage | wgpu::BufferUsages::COPY_DST;
+        self.device.create_buffer(&wgpu::BufferDescriptor {
+            label: Some(label),
+            size,
+            usage,
+            mapped_at_creation: false,
+        })
+    }
+
+    /// Waits for a buffer's first values.
+    pub fn read<T: bytemuck::Pod>(&self, buffer: &wgpu::Buffer, count: usize) -> Result<Vec<T>, GpuError> {
+        let bytes = (count * size_of::<T>()) as u64;
+        self.read_with(bytes, |encoder, into| encoder.copy_buffer_to_buffer(buffer, 0, into, 0, bytes))
+    }
+
+    /// Waits for what `copy` puts into a buffer of this size.
+    pub fn read_with<T: bytemuck::Pod>(
+        &self,
+        bytes: u64,
+        copy: impl FnOnce(&mut wgpu::CommandEncoder, &wgpu::Buffer),
+    ) -> Result<Vec<T>, GpuError> {
+        if bytes == 0 {
+            return Ok(Vec::new());
+        }
+        let buffer = self.empty("read back", wgpu::BufferUsages::MAP_READ, bytes);
+        self.run("read back", |encoder| copy(encoder, &buffer));
+        // Another thread's wait may be the one that maps it, so the callback says when it is done.
+        let (sender, receiver) = std::sync::mpsc::channel();
+        buffer.map_async(wgpu::MapMode::Read, .., move |mapped| drop(sender.send(mapped)));
+        self.wait()?;
+        drop(receiver.recv());
+        let mapped = buffer.get_mapped_range(..).map_err(|error| GpuError::Lost(error.to_string()))?;
+        Ok(bytemuck::pod_collect_to_vec(&mapped))
+    }
+
+    pub const fn storage(read_only: bool) -> wgpu::BindingType {
+        wgpu::BindingType::Buffer {
+            ty: wgpu::BufferBindingType::Storage { read_only },
+            has_dynamic_offset: false,
+            min_binding_size: None,
+        }
+    }
+
     /// A layout whose bindings count up from zero.
     pub fn layout(
         &self,

@@ -6,7 +6,7 @@
 use glam::{DVec3, DVec4, Mat3, Vec3, Vec3A};
 use rustc_hash::FxHashMap;
 
-use super::{Bounds, Bvh, Mesh, area_normal};
+use super::{Bounds, Bvh, Mesh, Topology, area_normal};
 
 /// A shell whose lids have more than this share of its own area is a sheet. A bowl's has a half.
 const MOSTLY_HOLE: f64 = 0.6;
@@ -64,9 +64,7 @@ struct Piece {
     disagrees: bool,
 }
 
-pub(super) fn shells(mesh: &Mesh) -> Vec<Shell> {
-    let mut topology = mesh.topology();
-    topology.pair_crowded_edges(mesh);
+pub(super) fn shells(mesh: &Mesh, topology: &Topology) -> Vec<Shell> {
     let mut pieces = Vec::new();
     topology.for_each_shell(&mesh.triangles, |members| {
         let triangles: Vec<u32> = members.iter().map(|member| member.0).collect();

@@ -11,7 +11,7 @@ use glam::{DVec3, Vec3, Vec3A};
 use rustc_hash::FxHashMap;
 
 use super::{
-    Bvh, Mesh, Triangle, corners,
+    Bvh, Mesh, Topology, Triangle, corners,
     shells::{Shell, shells},
     slice::{Halfspace, cross_section},
 };
@@ -62,6 +62,7 @@ struct Role {
 }
 
 pub struct Solid {
+    topology: Topology,
     shell_of: Vec<u32>,
     shells: Vec<Shell>,
     roles: Vec<Role>,
@@ -81,8 +82,10 @@ struct Lids {
 
 impl Solid {
     pub(super) fn new(mesh: &Mesh) -> Self {
+        let mut topology = mesh.topology();
+        topology.pair_crowded_edges(mesh);
         let (mut shell_of, mut shells, mut lids) =
-            (vec![0; mesh.triangles.len()], shells(mesh), Lids::default());
+            (vec![0; mesh.triangles.len()], shells(mesh, &topology), Lids::default());
         for (index, shell) in (0..).zip(&mut shells) {
             mem::take(&mut shell.triangles)
                 .into_iter()
@@ -97,7 +100,7 @@ impl Solid {
 
         let roles = vec![Role::default(); shells.len()];
         let mut solid =
-            Self { shell_of, shells, roles, parts: Vec::new(), named: mesh.parts.len() > 1, lids };
+            Self { topology, shell_of, shells, roles, parts: Vec::new(), named: mesh.parts.len() > 1, lids };
         let originals = solid.find_repeats(mesh);
         let owners = solid.turn_outwards(mesh);
         solid.gather_parts(mesh, &originals.iter().map(|&original| owners[original]).collect::<Vec<_>>());
@@ -106,6 +109,21 @@ impl Solid {
 
     pub fn shell_count(&self) -> usize {
         self.shells.len()
+    }
+
+    pub fn shell_of(&self, triangle: u32) -> u32 {
+        self.shell_of[triangle as usize]
+    }
+
+    /// The triangle beyond each edge, if there is one.
+    pub fn neighbours(&self, triangle: u32) -> [Option<u32>; 3] {
+        self.topology.neighbours(triangle)
+    }
+
+    /// 1 if a triangle's front is towards the air, -1 if its back is, and none if both are.
+    pub fn outwards(&self, triangle: u32) -> Option<f32> {
+        let shell = self.shell_of(triangle) as usize;
+        (!self.shells[shell].is_sheet).then_some(if self.roles[shell].turned { -1.0 } else { 1.0 })
     }
 
     pub fn parts(&self) -> &[SolidPart] {

@@ -51,6 +51,13 @@ impl Topology {
         Self { twins }
     }
 
+    /// The triangle beyond each edge, if there is one.
+    pub(super) fn neighbours(&self, triangle: u32) -> [Option<u32>; 3] {
+        [0, 1, 2].map(|edge| {
+            Some(self.twins[3 * triangle as usize + edge]).filter(|&twin| twin < CROWDED).map(|twin| twin / 3)
+        })
+    }
+
     /// Whether every edge has exactly two triangles.
     pub fn is_closed(&self) -> bool {
         self.twins.iter().all(|&twin| twin < CROWDED)

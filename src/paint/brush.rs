@@ -93,14 +93,6 @@ pub struct Preset {
     pub reach: Reach,
 }
 
-impl Preset {
-    /// Whether this is the preset that a user means: case, spaces and hyphens do not matter.
-    pub fn is_called(&self, name: &str) -> bool {
-        let letters = |text: &str| text.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
-        letters(&self.name) == letters(name)
-    }
-}
-
 /// The built-in presets. The first is the default brush.
 pub fn presets() -> &'static [Preset] {
     static PRESETS: LazyLock<[Preset; 6]> = LazyLock::new(|| {

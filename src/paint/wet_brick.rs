@@ -222,20 +222,13 @@ impl Run {
     fn blend<S: Simd>(&self, simd: S, applicator: &Applicator) -> Texelx16<S> {
         let before = Texelx16::load(simd, &self.before);
         let added = f32x16::load_array(simd, self.coverage) * applicator.opacity;
-        let kept = before.alpha() * (-added + 1.0);
         match applicator.mode {
-            Mode::Erase => before.with_alpha(kept),
+            Mode::Erase => before.with_alpha(before.alpha() * (-added + 1.0)),
             // Over nothing, the colour is the brush's own.
             Mode::Paint if before.0.simd_eq(0).all_true() => {
                 Texelx16::load(simd, &[applicator.texel; LANES]).with_alpha(added)
             }
-            Mode::Paint => {
-                // Premultiplied "over", divided through by the new alpha.
-                let alpha = kept + added;
-                let color =
-                    before.linear().lerp(Vec3x16::splat(simd, applicator.color), added / alpha.max(1e-12));
-                Texelx16::opaque(color).with_alpha(alpha)
-            }
+            Mode::Paint => before.under(Vec3x16::splat(simd, applicator.color), added),
         }
     }
 }

@@ -4,6 +4,7 @@ mod backdrop;
 mod caps;
 mod flat;
 mod geometry;
+mod liquid;
 mod marks;
 mod model_groups;
 mod region;
@@ -14,13 +15,15 @@ use glam::DVec3;
 use serde::Deserialize;
 
 use self::{
-    backdrop::BackdropPass, caps::CapsPass, marks::MarksPass, model_groups::ModelGroups, surface::SurfacePass,
+    backdrop::BackdropPass, caps::CapsPass, liquid::LiquidPass, marks::MarksPass, model_groups::ModelGroups,
+    surface::SurfacePass,
 };
 pub use self::{geometry::Geometry, region::Region, target::Target};
 use crate::{
     color::Srgb,
     document::{CapStyle, Document},
     gpu::{Gpu, Mirror},
+    liquid::Run,
     mesh::Bounds,
     view::View,
 };
@@ -57,8 +60,8 @@ pub struct Frame {
     pub bounds: Bounds,
     pub shading: Shading,
     pub caps: CapStyle,
-    /// Stands for the document's setup.
-    pub setup_version: u64,
+    /// Stand for the document's setup, and for its liquid.
+    pub versions: [u64; 2],
     /// A flat colour in place of the studio's gradient.
     pub background: Option<Srgb>,
     pub cursor: Option<Cursor>,
@@ -102,6 +105,8 @@ pub struct Renderer {
     surface: SurfacePass,
     caps: CapsPass,
     marks: MarksPass,
+    /// Made when there is first any liquid.
+    liquid: Option<LiquidPass>,
     resolve: wgpu::RenderPipeline,
 }
 
@@ -113,6 +118,7 @@ impl Renderer {
             surface: SurfacePass::new(gpu),
             caps: CapsPass::new(gpu),
             marks: MarksPass::new(gpu),
+            liquid: None,
             resolve: Target::resolve_pipeline(gpu),
             layouts: [
                 frame_layout,
@@ -128,7 +134,7 @@ impl Renderer {
         gpu: &Gpu,
         target: &Target,
         frame: &Frame,
-        (document, models): (&Document, &[ModelOnGpu]),
+        (document, models, run): (&Document, &[ModelOnGpu], Option<&Run>),
         region: Region,
     ) {
         let [backdrop_top, backdrop_bottom] = backdrop::colors(frame.background);
@@ -164,6 +170,12 @@ impl Renderer {
             }
             self.marks.draw(gpu, &mut pass, frame, document);
             drop(pass);
+            if let Some(run) = run {
+                let liquid = self.liquid.get_or_insert_with(|| LiquidPass::new(gpu, &self.layouts[0]));
+                let grid =
+                    (run, document.models()[run.model].mesh().fit(), document.setup().liquid.resolution);
+                liquid.draw(gpu, encoder, (target, region), (frame, &group), grid);
+            }
             target.resolve(gpu, encoder, &self.resolve, region);
         });
     }

@@ -59,6 +59,22 @@ impl<'a> PipelineSpec<'a> {
     }
 
     pub fn build(&self, gpu: &Gpu) -> wgpu::RenderPipeline {
+        self.build_for(
+            gpu,
+            &[Some(wgpu::ColorTargetState {
+                format: COLOR_FORMAT,
+                blend: self.blended.then_some(wgpu::BlendState::ALPHA_BLENDING),
+                write_mask: if self.writes_color {
+                    wgpu::ColorWrites::ALL
+                } else {
+                    wgpu::ColorWrites::empty()
+                },
+            })],
+        )
+    }
+
+    /// With colour targets of its own.
+    pub fn build_for(&self, gpu: &Gpu, targets: &[Option<wgpu::ColorTargetState>]) -> wgpu::RenderPipeline {
         let (label, module) = (Some(self.label), self.module);
         let layout =
             wgpu::PipelineLayoutDescriptor { label, bind_group_layouts: self.groups, immediate_size: 0 };
@@ -76,15 +92,7 @@ impl<'a> PipelineSpec<'a> {
                 module,
                 entry_point: None,
                 compilation_options: options(),
-                targets: &[Some(wgpu::ColorTargetState {
-                    format: COLOR_FORMAT,
-                    blend: self.blended.then_some(wgpu::BlendState::ALPHA_BLENDING),
-                    write_mask: if self.writes_color {
-                        wgpu::ColorWrites::ALL
-                    } else {
-                        wgpu::ColorWrites::empty()
-                    },
-                })],
+                targets,
             }),
             primitive: Default::default(),
             depth_stencil: self.depth.map(|compare| wgpu::DepthStencilState {
@@ -106,25 +114,19 @@ impl<'a> PipelineSpec<'a> {
 
 impl Target {
     pub fn new(gpu: &Gpu, size: UVec2) -> Self {
-        use wgpu::TextureUsages as Usage;
-        let texture = |label, format, sample_count, usage| {
-            let descriptor = wgpu::TextureDescriptor {
-                label: Some(label),
-                size: wgpu::Extent3d { width: size.x, height: size.y, depth_or_array_layers: 1 },
-                mip_level_count: 1,
-                sample_count,
-                dimension: wgpu::TextureDimension::D2,
-                format,
-                usage: usage | Usage::RENDER_ATTACHMENT,
-                view_formats: &[],
-            };
-            gpu.device.create_texture(&descriptor).create_view(&Default::default())
-        };
         Self {
-            samples: texture("samples", COLOR_FORMAT, SAMPLES, Usage::TEXTURE_BINDING),
-            depth: texture("depth", DEPTH_FORMAT, SAMPLES, Usage::empty()),
-            picture: texture("picture", COLOR_FORMAT, 1, Usage::TEXTURE_BINDING | Usage::COPY_SRC),
+            samples: attachment(gpu, "samples", size, COLOR_FORMAT, SAMPLES),
+            depth: attachment(gpu, "depth", size, DEPTH_FORMAT, SAMPLES),
+            picture: attachment(gpu, "picture", size, COLOR_FORMAT, 1),
         }
+    }
+
+    /// For a shader to read.
+    pub(super) fn depths(&self) -> wgpu::TextureView {
+        self.depth.texture().create_view(&wgpu::TextureViewDescriptor {
+            aspect: wgpu::TextureAspect::DepthOnly,
+            ..Default::default()
+        })
     }
 
     pub fn size(&self) -> UVec2 {
@@ -173,21 +175,14 @@ impl Target {
     pub fn read(&self, gpu: &Gpu) -> Result<RgbImage, GpuError> {
         let (texture, size) = (self.picture.texture(), self.size());
         let stride = (4 * size.x).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
-        let buffer = gpu.device.create_buffer(&wgpu::BufferDescriptor {
-            label: Some("read back"),
-            size: u64::from(stride) * u64::from(size.y),
-            usage: wgpu::BufferUsages::COPY_DST | wgpu::BufferUsages::MAP_READ,
-            mapped_at_creation: false,
-        });
-        gpu.run("read back", |encoder| {
+        let bytes: Vec<u8> = gpu.read_with(u64::from(stride) * u64::from(size.y), |encoder, buffer| {
             let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(stride), ..Default::default() };
-            let into = wgpu::TexelCopyBufferInfo { buffer: &buffer, layout };
-            encoder.copy_texture_to_buffer(texture.as_image_copy(), into, texture.size());
-        });
-        // If mapping fails, so does taking the range.
-        buffer.map_async(wgpu::MapMode::Read, .., drop);
-        gpu.wait()?;
-        let bytes = buffer.get_mapped_range(..).map_err(|error| GpuError::Lost(error.to_string()))?;
+            encoder.copy_texture_to_buffer(
+                texture.as_image_copy(),
+                wgpu::TexelCopyBufferInfo { buffer, layout },
+                texture.size(),
+            );
+        })?;
         Ok(RgbImage::from_fn(size.x, size.y, |x, y| {
             let at = (y * stride + 4 * x) as usize;
             image::Rgb([bytes[at], bytes[at + 1], bytes[at + 2]])
@@ -219,7 +214,35 @@ fn begin_pass<'a>(
         depth_stencil_attachment: depth,
         ..Default::default()
     });
+    set_region(&mut pass, region);
+    pass
+}
+
+pub(super) fn set_region(pass: &mut wgpu::RenderPass, region: Region) {
     let size = region.max - region.min;
     pass.set_scissor_rect(region.min.x, region.min.y, size.x, size.y);
-    pass
+}
+
+/// A texture to draw into and then read.
+pub(super) fn attachment(
+    gpu: &Gpu,
+    label: &str,
+    size: UVec2,
+    format: wgpu::TextureFormat,
+    sample_count: u32,
+) -> wgpu::TextureView {
+    use wgpu::TextureUsages as Usage;
+    let descriptor = wgpu::TextureDescriptor {
+        label: Some(label),
+        size: wgpu::Extent3d { width: size.x, height: size.y, depth_or_array_layers: 1 },
+        mip_level_count: 1,
+        sample_count,
+        dimension: wgpu::TextureDimension::D2,
+        format,
+        usage: Usage::RENDER_ATTACHMENT
+            | Usage::TEXTURE_BINDING
+            | if sample_count == 1 { Usage::COPY_SRC } else { Usage::empty() },
+        view_formats: &[],
+    };
+    gpu.device.create_texture(&descriptor).create_view(&Default::default())
 }

@@ -3,22 +3,23 @@
 use egui::{CentralPanel, Panel, ScrollArea, ViewportCommand};
 
 use super::{
-    Action, Departure,
-    brush_panel::BrushPanel,
+    Action, Departure, Tab,
+    brush_panel::{self, BrushPanel},
     color_panel::ColorPanel,
     cut::{self, CutPanel},
     dialogs,
     file_flow::FileFlow,
     inspector::Inspector,
     layers_panel::LayersPanel,
-    menu, shortcuts,
+    liquid_clock::LiquidClock,
+    liquid_panel, menu, shortcuts,
     start_screen::StartScreen,
     status_bar::StatusBar,
     theme, toolbar, view_bar,
     viewport::Viewport,
 };
 use crate::{
-    editor::{Command, Editor, Navigation},
+    editor::{Command, Editor, Navigation, Tool},
     gpu::Gpu,
 };
 
@@ -33,8 +34,8 @@ pub struct App {
     brush: BrushPanel,
     layers: LayersPanel,
     cut: CutPanel,
-    /// In place of the painting panels, and with the planes' gizmos.
-    cut_shown: bool,
+    tab: Tab,
+    clock: LiquidClock,
     inspector: Inspector,
     status: StatusBar,
     help_shown: bool,
@@ -57,7 +58,8 @@ impl App {
             brush: BrushPanel::new(ctx),
             layers: LayersPanel::default(),
             cut: CutPanel::default(),
-            cut_shown: false,
+            tab: Tab::Paint,
+            clock: LiquidClock::default(),
             inspector: Inspector::default(),
             status: StatusBar::default(),
             help_shown: false,
@@ -100,7 +102,8 @@ impl App {
                 Action::Choose(purpose) => self.files.ask_system(&self.editor, purpose),
                 Action::TypePath => self.files.type_path(&self.editor),
                 Action::Save => self.files.save(&mut self.editor),
-                Action::ToggleCutTab => self.cut_shown ^= true,
+                Action::ToggleTab(tab) => self.tab = if tab == self.tab { Tab::Paint } else { tab },
+                Action::TogglePlaying => self.clock.paused ^= true,
                 Action::ToggleInspector => self.inspector.shown ^= true,
                 Action::ShowHelp => self.help_shown = true,
             }
@@ -108,7 +111,12 @@ impl App {
     }
 
     fn edit(&mut self, ctx: &egui::Context, command: Command) {
+        if let Command::Tool(Tool::Pour | Tool::Tap) = command {
+            self.tab = Tab::Liquid;
+        }
+        let simulates = matches!(command, Command::Simulate { .. });
         if let Err(error) = self.editor.apply(command) {
+            self.clock.paused |= simulates;
             self.status.warn(ctx, error.to_string());
         }
     }
@@ -160,7 +168,7 @@ impl App {
         let pointed = self
             .viewport
             .pointer_pixel(ui.ctx())
-            .filter(|_| self.cut_shown)
+            .filter(|_| self.tab == Tab::Cut)
             .and_then(|pixel| editor.hit_at(pixel));
         let part = pointed.map(|hit| document.part_name(&hit));
         Panel::bottom("status")
@@ -175,14 +183,29 @@ impl App {
         Panel::right("settings").frame(theme::side()).resizable(false).exact_size(SIDE_PANEL_WIDTH).show(
             ui,
             |ui| {
-                if theme::tabs(ui, ["Paint", "Cut"], self.cut_shown, &shortcuts::CUT.tooltip(ui.ctx())) {
-                    actions.push(Action::ToggleCutTab);
-                }
-                ScrollArea::vertical().id_salt(self.cut_shown).auto_shrink(false).show(ui, |ui| {
-                    if self.cut_shown {
+                let chosen = theme::tabs(
+                    ui,
+                    [(Tab::Paint, "Paint"), (Tab::Liquid, "Liquid"), (Tab::Cut, "Cut")],
+                    self.tab,
+                );
+                actions.extend(chosen.filter(|&tab| tab != self.tab).map(Action::ToggleTab));
+                ScrollArea::vertical().id_salt(self.tab).auto_shrink(false).show(ui, |ui| {
+                    if self.tab == Tab::Cut {
                         return self.cut.show(ui, editor, document, actions);
                     }
                     theme::section(ui, "Colour", |ui| self.color.show(ui, editor.brush(), actions));
+                    if self.tab == Tab::Liquid {
+                        theme::section(ui, "Flow", |ui| {
+                            liquid_panel::transport(ui, editor, !self.clock.paused, actions);
+                            let mut brush = *editor.brush();
+                            brush_panel::radius(ui, &mut brush, document);
+                            actions.extend((brush != *editor.brush()).then(|| Command::brush(brush).into()));
+                            liquid_panel::settings(ui, document, actions);
+                        });
+                        return theme::section(ui, "Gravity", |ui| {
+                            liquid_panel::gravity(ui, &editor.view().camera, document, actions)
+                        });
+                    }
                     theme::section(ui, "Brush", |ui| self.brush.show(ui, editor.brush(), document, actions));
                     theme::section(ui, "Layers", |ui| {
                         self.layers.show(ui, &document.active_model().skin, actions)
@@ -199,7 +222,7 @@ impl App {
         self.perform(ui.ctx(), actions);
 
         let mut actions = Vec::new();
-        if let (true, Ok(document)) = (self.cut_shown, self.editor.document()) {
+        if let (true, Ok(document)) = (self.tab == Tab::Cut, self.editor.document()) {
             cut::gizmo::show(ui.ctx(), self.viewport.rect(), self.editor.view(), document, &mut actions);
         }
         view_bar::show(ui.ctx(), self.viewport.rect(), &self.editor, &mut actions);
@@ -230,6 +253,8 @@ impl eframe::App for App {
     fn ui(&mut self, ui: &mut egui::Ui, _: &mut eframe::Frame) {
         let ctx = ui.ctx().clone();
         self.read_input(&ctx);
+        let steps = self.clock.tick(&ctx, &self.editor, self.is_modal() || self.is_busy());
+        self.perform(&ctx, steps.map(Action::Edit));
         let mut actions = Vec::new();
         self.panels(ui, &mut actions);
         self.perform(&ctx, actions);

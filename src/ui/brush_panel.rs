@@ -23,6 +23,16 @@ pub fn radius_range(document: &Document) -> RangeInclusive<f64> {
     side / f64::from(document.active_model().skin.level().resolution())..=side / 2.0
 }
 
+pub fn radius(ui: &mut Ui, brush: &mut Brush, document: &Document) {
+    let tooltip = format!("A share of the model's length: {:.4} in its units", brush.radius);
+    let whole = document.bounds().longest_side();
+    Percent { whole, logarithmic: true, ..Percent::new("Radius", &tooltip) }.show(
+        ui,
+        &mut brush.radius,
+        radius_range(document),
+    );
+}
+
 pub struct BrushPanel {
     previews: Vec<TextureHandle>,
 }
@@ -37,13 +47,7 @@ impl BrushPanel {
         let mut brush = *before;
         self.presets(ui, &mut brush);
         ui.add_space(2.0);
-        let tooltip = format!("A share of the model's length: {:.4} in its units", brush.radius);
-        let whole = document.bounds().longest_side();
-        Percent { whole, logarithmic: true, ..Percent::new("Radius", &tooltip) }.show(
-            ui,
-            &mut brush.radius,
-            radius_range(document),
-        );
+        radius(ui, &mut brush, document);
         Percent::new("Hardness", "How much of the brush has full strength").show(
             ui,
             &mut brush.hardness,

@@ -3,6 +3,7 @@
 use std::ops::RangeInclusive;
 
 use egui::{DragValue, Slider, SliderClamping, Ui, emath::Numeric};
+use glam::DVec3;
 
 use crate::color::Srgb;
 
@@ -75,4 +76,21 @@ pub fn number(value: &mut f64, decimals: usize) -> DragValue<'_> {
         .custom_parser(move |text| {
             if text.trim() == shown { Some(exact) } else { text.trim().trim_end_matches('%').parse().ok() }
         })
+}
+
+/// Three numbers. Returns whether it changed.
+pub fn vector(ui: &mut Ui, label: &str, tooltip: &str, vector: &mut DVec3, speed: f64) -> bool {
+    let before = *vector;
+    row(ui, label, tooltip, |ui, label| {
+        let size = egui::vec2(
+            (ui.available_width() - 2.0 * ui.spacing().item_spacing.x) / 3.0,
+            ui.spacing().interact_size.y,
+        );
+        ui.spacing_mut().button_padding.x = 2.0;
+        for axis in 0..3 {
+            let decimals = (-speed.log10()).ceil().clamp(0.0, 12.0) as usize;
+            ui.add_sized(size, number(&mut vector[axis], decimals).speed(speed)).labelled_by(label);
+        }
+    });
+    *vector != before
 }

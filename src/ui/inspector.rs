@@ -2,12 +2,14 @@
 
 use std::time::Duration;
 
-use egui::{Area, Color32, Context, Grid, Id, Rect, RichText, Sense, Ui, vec2};
+use egui::{Area, Color32, ColorImage, Context, Grid, Id, Rect, RichText, Sense, TextureHandle, Ui, vec2};
 
 use super::{Action, theme};
 use crate::{
+    document::{Masses, WetCell},
     editor::{Command, Editor, Stats},
     gpu::Branching,
+    liquid::Census,
     render::Shading,
 };
 
@@ -19,6 +21,8 @@ pub struct Inspector {
     /// Of the last frame that drew anything, until the GPU had finished it.
     pub frame_time: Duration,
     stats: Stats,
+    /// With the census that it shows.
+    state_map: Option<(Census, TextureHandle)>,
 }
 
 impl Inspector {
@@ -36,10 +40,49 @@ impl Inspector {
                 ui.label(RichText::new("Tree and pools").color(theme::STRONG));
                 self.figures(ui, editor, actions);
                 ui.separator();
+                self.liquid(ui, editor);
                 views(ui, editor.settings().shading, actions);
                 ui.add(egui::Label::new(RichText::new(&display.gpu().name).small().weak()).truncate());
             });
         });
+    }
+
+    fn liquid(&mut self, ui: &mut Ui, editor: &Editor) {
+        let Some((census, run)) = editor.liquid().and_then(|liquid| Some((*liquid.census(), liquid.run()?)))
+        else {
+            return;
+        };
+        let Masses { wet_mass, dried_mass, dripped_mass, .. } = census.masses;
+        Grid::new("liquid").min_col_width(WIDTH / 2.0 - 4.0).spacing([6.0, 1.0]).show(ui, |ui| {
+            for (name, count) in [
+                ("Wet cells", census.wet_cells),
+                ("Reads a step", census.neighbour_reads),
+                ("Wet mass", wet_mass),
+                ("Dried mass", dried_mass),
+                ("Dripped mass", dripped_mass),
+            ] {
+                ui.weak(name);
+                ui.label(grouped(count as usize));
+                ui.end_row();
+            }
+        });
+        self.state_map.take_if(|(shown, _)| *shown != census);
+        let load = || {
+            (
+                census,
+                ui.ctx().load_texture(
+                    "state map",
+                    state_map(&run.read().unwrap_or_default()),
+                    egui::TextureOptions::NEAREST,
+                ),
+            )
+        };
+        let (_, texture) = self.state_map.get_or_insert_with(load);
+        let picture = egui::Image::new(&*texture)
+            .fit_to_exact_size(texture.resolution_vec2())
+            .alt_text("The state map");
+        ui.add(picture).on_hover_text("The state map, row by row: wet cells in their colour, stains darker");
+        ui.separator();
     }
 
     fn figures(&self, ui: &mut Ui, editor: &Editor, actions: &mut Vec<Action>) {
@@ -82,6 +125,21 @@ impl Inspector {
             }
         });
     }
+}
+
+/// As many cells as there are pixels, evenly picked.
+fn state_map(cells: &[WetCell]) -> ColorImage {
+    const SIZE: [usize; 2] = [WIDTH as usize, 72];
+    let pixels = (0..SIZE[0] * SIZE[1]).map(|pixel| {
+        let (color, shade) = match cells.get(pixel * cells.len() / (SIZE[0] * SIZE[1])) {
+            Some(cell) if cell.wet > 0 => (cell.wet_color, 1.0),
+            Some(cell) if cell.dried > 0 => (cell.dried_color, 0.3),
+            _ => return theme::WELL,
+        };
+        let [r, g, b, _] = color.map(|channel| crate::color::encode(shade * f32::from(channel) / 65535.0));
+        Color32::from_rgb(r, g, b)
+    });
+    ColorImage::new(SIZE, pixels.collect())
 }
 
 fn views(ui: &mut Ui, current: Shading, actions: &mut Vec<Action>) {

@@ -13,6 +13,8 @@ mod file_flow;
 mod icons;
 mod inspector;
 mod layers_panel;
+mod liquid_clock;
+mod liquid_panel;
 mod menu;
 mod pointer;
 mod preset_previews;
@@ -43,8 +45,19 @@ enum Action {
     TypePath,
     Save,
     ToggleInspector,
-    ToggleCutTab,
+    /// Show it, or if it is shown, the Paint tab.
+    ToggleTab(Tab),
+    TogglePlaying,
     ShowHelp,
+}
+
+/// Of the side panel.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+enum Tab {
+    Paint,
+    Liquid,
+    /// With the planes' gizmos.
+    Cut,
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -2,7 +2,7 @@
 
 use egui::{Context, Event, Key, KeyboardShortcut, Modifiers};
 
-use super::{Action, Departure, brush_panel, file_flow::Purpose};
+use super::{Action, Departure, Tab, brush_panel, file_flow::Purpose};
 use crate::{
     editor::{Command, Editor, Navigation, Tool},
     paint::Brush,
@@ -49,7 +49,10 @@ fn when_open(editor: &Editor, action: impl Into<Action>) -> Option<Action> {
 }
 
 fn undo(editor: &Editor) -> Option<Action> {
-    (editor.document().ok()?.history().can_undo() || editor.is_mid_stroke()).then_some(Command::Undo.into())
+    (editor.document().ok()?.history().can_undo()
+        || editor.is_mid_stroke()
+        || editor.liquid()?.is_under_way())
+    .then_some(Command::Undo.into())
 }
 
 fn redo(editor: &Editor) -> Option<Action> {
@@ -109,7 +112,11 @@ pub const LIGHTING: Shortcut = key("Lit or unlit", PLAIN, Key::U, |e| {
     )
 });
 pub const INSPECTOR: Shortcut = key("Inspector", PLAIN, Key::F3, |e| when_open(e, Action::ToggleInspector));
-pub const CUT: Shortcut = key("Paint or Cut tab", PLAIN, Key::C, |e| when_open(e, Action::ToggleCutTab));
+pub const CUT: Shortcut = key("Cut tab", PLAIN, Key::C, |e| when_open(e, Action::ToggleTab(Tab::Cut)));
+pub const POUR: Shortcut = key("Pour", PLAIN, Key::P, |e| when_open(e, Command::Tool(Tool::Pour)));
+pub const TAP: Shortcut = key("Tap", PLAIN, Key::T, |e| when_open(e, Command::Tool(Tool::Tap)));
+pub const PLAY: Shortcut =
+    key("Play or pause the liquid", PLAIN, Key::K, |e| when_open(e, Action::TogglePlaying));
 pub const HELP: Shortcut = key("Mouse and keys", PLAIN, Key::F1, |_| Some(Action::ShowHelp));
 
 const REDO_TOO: Shortcut = key("Redo", COMMAND, Key::Y, redo);
@@ -118,7 +125,7 @@ const CANCEL: Shortcut =
 
 #[rustfmt::skip]
 pub const ALL: &[&Shortcut] = &[
-    &BRUSH, &ERASER, &PICKER, &FILL, &FILL_LAYER, &SMALLER, &LARGER, &CANCEL, &UNDO, &REDO, &REDO_TOO,
+    &BRUSH, &ERASER, &PICKER, &FILL, &POUR, &TAP, &PLAY, &FILL_LAYER, &SMALLER, &LARGER, &CANCEL, &UNDO, &REDO, &REDO_TOO,
     &FRAME, &SIDES[0], &SIDES[1], &SIDES[2], &SIDES[3], &SIDES[4], &SIDES[5], &PROJECTION, &LIGHTING, &CUT, &INSPECTOR,
     &OPEN, &OPEN_PATH, &SAVE, &SAVE_AS, &CLOSE, &QUIT, &HELP,
 ];
@@ -131,5 +138,7 @@ pub fn read(ctx: &Context, event: &Event, editor: &Editor) -> Option<Action> {
         ALL.iter().filter(|s| s.keys.logical_key == key && modifiers.matches_logically(s.keys.modifiers));
     let action = (matching.max_by_key(|shortcut| shortcut.keys.modifiers.shift)?.action)(editor)?;
     // A text field keeps its own keys, Undo among them.
-    (!(ctx.text_edit_focused() && matches!(action, Action::Edit(_)))).then_some(action)
+    (!(ctx.text_edit_focused()
+        && matches!(action, Action::Edit(_) | Action::ToggleTab(_) | Action::TogglePlaying)))
+    .then_some(action)
 }

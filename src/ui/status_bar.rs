@@ -60,6 +60,8 @@ fn hint(tool: Tool) -> String {
         Tool::Brush => "Drag to paint",
         Tool::Eraser => "Drag to erase",
         Tool::Picker => "Click to take a colour",
+        Tool::Pour => "Drag to pour",
+        Tool::Tap => "Click to set a tap running, or to turn it off",
         Tool::Fill => "Click the model to fill the layer",
     };
     format!(

@@ -111,18 +111,18 @@ pub fn tile(ui: &Ui, response: &Response, name: &str, selected: bool, resting: C
     ui.painter().rect_filled(response.rect, RADIUS, fill);
 }
 
-/// Two tabs across the side panel. Returns whether the one that is not shown was clicked.
-pub fn tabs(ui: &mut Ui, names: [&str; 2], second_shown: bool, tooltip: &str) -> bool {
-    let tabs = Frame::new().fill(WELL).inner_margin(Margin::symmetric(12, 6)).show(ui, |ui| {
+/// Tabs across the side panel. Returns the one that was clicked.
+pub fn tabs<T: Copy + PartialEq, const N: usize>(ui: &mut Ui, tabs: [(T, &str); N], shown: T) -> Option<T> {
+    let frame = Frame::new().fill(WELL).inner_margin(Margin::symmetric(12, 6)).show(ui, |ui| {
         ui.visuals_mut().selection.bg_fill = HOVERED;
-        ui.columns_const(|columns: &mut [Ui; 2]| {
-            let clicked = [false, true].map(|second| {
-                let (ui, name) = (&mut columns[usize::from(second)], names[usize::from(second)]);
-                let tab = Button::selectable(second == second_shown, name);
-                ui.add_sized(vec2(ui.available_width(), 24.0), tab).on_hover_text(tooltip).clicked()
+        ui.columns_const(|columns: &mut [Ui; N]| {
+            let clicked = columns.iter_mut().zip(tabs).filter_map(|(ui, (tab, name))| {
+                ui.add_sized(vec2(ui.available_width(), 24.0), Button::selectable(tab == shown, name))
+                    .clicked()
+                    .then_some(tab)
             });
-            clicked[usize::from(!second_shown)]
+            clicked.fold(None, |_, tab| Some(tab))
         })
     });
-    tabs.inner
+    frame.inner
 }

@@ -22,6 +22,8 @@ pub fn show(ui: &mut Ui, editor: &Editor, actions: &mut Vec<Action>) {
     button(ui, &icons::ERASER, &keys::ERASER, Some(Tool::Eraser));
     button(ui, &icons::PICKER, &keys::PICKER, Some(Tool::Picker));
     button(ui, &icons::FILL, &keys::FILL, Some(Tool::Fill));
+    button(ui, &icons::POUR, &keys::POUR, Some(Tool::Pour));
+    button(ui, &icons::TAP, &keys::TAP, Some(Tool::Tap));
     ui.separator();
     button(ui, &icons::UNDO, &keys::UNDO, None);
     button(ui, &icons::REDO, &keys::REDO, None);

@@ -4,6 +4,7 @@ mod cli;
 mod display;
 mod history;
 mod interior;
+mod liquid;
 mod models;
 mod navigation;
 mod painting;

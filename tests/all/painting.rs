@@ -173,7 +173,10 @@ fn a_brush_smaller_than_a_texel_still_leaves_an_unbroken_line() {
 
 #[test]
 fn every_file_in_brushes_is_a_sound_built_in_preset() {
-    let files: Vec<_> = std::fs::read_dir(repository().join("brushes")).unwrap().collect();
+    let files: Vec<_> = std::fs::read_dir(repository().join("brushes"))
+        .unwrap()
+        .filter(|file| file.as_ref().unwrap().path().is_file())
+        .collect();
     assert_eq!(files.len(), presets().len());
     let mut studio = Studio::empty();
     for path in files.into_iter().map(|file| file.unwrap().path()) {

@@ -3,17 +3,22 @@
 
 use std::{fs, path::PathBuf};
 
-use glam::dvec2;
-use octopaint::editor::Command;
+use glam::{DVec2, Vec3, dvec2};
+use octopaint::{editor::Command, mesh::Soup};
 
 use crate::{
+    liquid::{census, unevenness, wet_points},
     sections::{green_pixels, measure},
     support::*,
 };
 
+fn folder() -> PathBuf {
+    std::env::var_os("OCTOPAINT_MODELS").unwrap().into()
+}
+
 /// Those in formats that Octopaint reads, each with its row of the manifest.
 fn models() -> Vec<(PathBuf, Vec<String>)> {
-    let folder = PathBuf::from(std::env::var_os("OCTOPAINT_MODELS").unwrap());
+    let folder = folder();
     let manifest = fs::read_to_string(folder.join("MANIFEST.tsv")).unwrap();
     let rows = manifest.lines().map(|row| row.split('\t').map(str::to_owned).collect::<Vec<_>>());
     let models: Vec<_> =
@@ -77,4 +82,31 @@ fn caps_of_real_models_are_drawn_as_they_are_measured() {
             );
         }
     }
+}
+
+#[test]
+#[ignore = "needs OCTOPAINT_MODELS"]
+fn liquid_collects_in_the_goblet_and_ends_level() {
+    // A binary STL: 84 bytes, and then for each triangle a normal, three corners and two bytes.
+    let file = fs::read(folder().join("goblet.stl")).unwrap();
+    let corners = file[84..].chunks(50).flat_map(|record| record[12..48].chunks(12));
+    let corners: Vec<_> =
+        corners.map(|corner| bytemuck::pod_read_unaligned::<Vec3>(corner).as_dvec3()).collect();
+    let mut goblet = Soup::default();
+    goblet.add_part("", &corners, (0..corners.len() as u32 / 3).map(|i| [3 * i, 3 * i + 1, 3 * i + 2]));
+    let mut studio = Studio::with_gpu(&goblet, 64);
+
+    // It is 99 tall, and its floor is at 11.7. The liquid runs down the -x side, past overhangs.
+    studio.run("Navigate(Up(Z)), Liquid(resolution: 128, drying: 0)");
+    for _ in 0..60 {
+        studio.run("Pour(at: (-17, 0, 50), radius: 9), Simulate(steps: 50)");
+    }
+    let settled = census(&mut studio, "Simulate(steps: 8000)");
+    let mut points = wet_points(&studio);
+    points.retain(|point| point.x > 0.0);
+    // Doubling the angle spreads the half that has no trail all round.
+    let round = |across: DVec2| across.rotate(across);
+    let (lowest, highest) = unevenness(&points, |point| (round(point.truncate()), point.z));
+    assert!(settled.masses.dripped_mass == 0 && settled.centroid.unwrap().z < 15.0, "{settled:?}");
+    assert!(lowest > 12.5 && highest - lowest < 2.0 * 99.0 / 128.0, "from {lowest} to {highest}");
 }

@@ -343,3 +343,34 @@ fn a_typed_coordinate_keeps_the_digits_that_are_not_shown() {
         assert_eq!(window.editor().document().unwrap().setup().sections.planes[0].unwrap().point.x, 0.123456);
     }
 }
+
+#[test]
+fn liquid_is_poured_paused_stepped_and_dried() {
+    let (mut window, _studio) = Window::with_ball();
+    ["Unlit", "Pour", "Pause"].into_iter().for_each(|label| window.click(label));
+    window.paint(&[vec2(-20.0, 0.0), vec2(20.0, 0.0)]);
+    let (color, census) =
+        (window.editor().brush().color.0, |window: &Window| *window.editor().liquid().unwrap().census());
+    assert!(difference(window.colors([Vec2::ZERO])[0], color) <= 2 && window.editor().has_unsaved_work());
+    let poured = census(&window);
+    window.settle();
+    assert_eq!(census(&window), poured);
+    window.click("Step");
+    assert_ne!(census(&window), poured);
+    window.key(Modifiers::NONE, Key::F3);
+    window.click("Play");
+    window.drag(PointerButton::Secondary, Modifiers::NONE, &[Vec2::ZERO, vec2(5.0, 0.0)]);
+    assert!(
+        census(&window).centroid.unwrap().y < poured.centroid.unwrap().y - 0.01 && window.shows("Wet cells")
+    );
+    window.click("Dry now");
+    assert!(!window.editor().liquid().unwrap().is_under_way() && window.colors([Vec2::ZERO]) != [WHITE]);
+    window.key(Modifiers::COMMAND, Key::Z);
+    assert_eq!(window.colors([Vec2::ZERO]), [WHITE]);
+
+    window.click("Tap");
+    for taps in [1, 0] {
+        window.paint(&[Vec2::ZERO]);
+        assert_eq!(window.editor().document().unwrap().setup().taps.len(), taps);
+    }
+}

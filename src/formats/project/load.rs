@@ -8,7 +8,7 @@ use serde::de::IgnoredAny;
 use super::*;
 use crate::{
     color::Texel,
-    document::{Document, Model},
+    document::{Document, Model, Spill},
     formats::{Fault, Opened, from_ron},
     layers::{Canvas, Channel, Layer, LayerSettings},
     mesh::Mesh,
@@ -33,7 +33,16 @@ pub fn read(text: &str, progress: &Progress) -> Result<Opened, Fault> {
     let setup =
         project.setup.resolve(&document).map_err(|fault| damaged(format!("in its setup, {fault}")))?;
     document.set_setup(setup);
-    Ok(Opened { document, camera: Some(project.camera) })
+    let mut spill = Spill::default();
+    if let Some(SpillEntry { model, steps, masses, cells }) = project.spill {
+        spill = Spill { model, steps, masses, cells: reader.records(cells, "liquid")?.concat() };
+        let wet: u64 = spill.cells.iter().map(|cell| u64::from(cell.wet)).sum();
+        let all = [masses.dried_mass, masses.dripped_mass].into_iter().try_fold(wet, u64::checked_add);
+        if model >= document.models().len() || wet != masses.wet_mass || all != Some(masses.poured_mass) {
+            return Err(damaged("its liquid does not add up"));
+        }
+    }
+    Ok(Opened { document, spill, camera: Some(project.camera) })
 }
 
 /// Says why a file does not parse as a project, if there is more to it than a syntax error.

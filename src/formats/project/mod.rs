@@ -15,6 +15,7 @@ use self::setup::SetupEntry;
 pub use self::{load::read, save::Snapshot};
 use crate::{
     color::Srgb,
+    document::Masses,
     mesh::{CubeFit, Part},
     tree::BrickKey,
     view::Camera,
@@ -32,7 +33,18 @@ struct Project {
     #[serde(default)]
     setup: SetupEntry,
     models: Vec<ModelEntry>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    spill: Option<SpillEntry>,
     chunks: Vec<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct SpillEntry {
+    model: usize,
+    steps: u32,
+    masses: Masses,
+    cells: Chunks,
 }
 
 #[derive(Serialize, Deserialize)]

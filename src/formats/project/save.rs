@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::*;
 use crate::{
     color::Texel,
-    document::Document,
+    document::{Document, Spill},
     formats::{FileError, atomic, expect_extension, text},
     layers::{Canvas, Channel, Layer},
     mesh::Mesh,
@@ -26,6 +26,7 @@ const MESH_RECORDS_PER_CHUNK: usize = 1 << 16;
 pub struct Snapshot {
     camera: Camera,
     setup: SetupEntry,
+    spill: Spill,
     /// Each with its skin and its interior.
     models: Vec<(String, Arc<Mesh>, [CanvasSnapshot; 2])>,
 }
@@ -48,7 +49,11 @@ impl Snapshot {
                 [&m.skin, &m.interior].map(CanvasSnapshot::new),
             )
         });
-        Self { camera, setup: SetupEntry::of(document), models: models.collect() }
+        Self { camera, spill: Spill::default(), setup: SetupEntry::of(document), models: models.collect() }
+    }
+
+    pub fn with_spill(self, spill: Spill) -> Self {
+        Self { spill, ..self }
     }
 
     /// Returns the file's size.
@@ -68,8 +73,21 @@ impl Snapshot {
             }
         };
         let models = self.models.into_iter().map(entry).collect();
-        let project =
-            Project { version: VERSION, camera: self.camera, setup: self.setup, models, chunks: chunks.0 };
+        let Spill { model, steps, masses, cells } = self.spill;
+        let spill = (masses.poured_mass > 0).then(|| SpillEntry {
+            model,
+            steps,
+            masses,
+            cells: chunks.add(&cells, MESH_RECORDS_PER_CHUNK, <[_]>::to_vec),
+        });
+        let project = Project {
+            version: VERSION,
+            camera: self.camera,
+            setup: self.setup,
+            models,
+            spill,
+            chunks: chunks.0,
+        };
 
         progress.report("Writing", 0.8);
         // Escaping the chunks, which need none, would take longer than all the rest.

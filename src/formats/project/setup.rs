@@ -4,7 +4,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    document::{CapStyle, Document, NamedView, Setup},
+    document::{CapStyle, Document, LiquidSettings, NamedView, Setup, Spout},
     section::{PartId, PartStyle, Sections},
     view::Camera,
 };
@@ -16,6 +16,8 @@ pub struct SetupEntry {
     caps: CapStyle,
     parts: Vec<(PartEntry, PartStyle)>,
     views: Vec<ViewEntry>,
+    liquid: LiquidSettings,
+    taps: Vec<Spout>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -36,7 +38,7 @@ struct ViewEntry {
 
 impl SetupEntry {
     pub fn of(document: &Document) -> Self {
-        let Setup { sections, caps, parts, views } = document.setup().clone();
+        let Setup { sections, caps, parts, views, liquid, taps } = document.setup().clone();
         let entry = |PartId { model, part }| PartEntry {
             model,
             triangle: document.models()[model].mesh().solid().parts()[part as usize].first_triangle,
@@ -48,7 +50,7 @@ impl SetupEntry {
             hidden: hidden.into_iter().map(entry).collect(),
         };
         let parts = parts.into_iter().map(|(part, style)| (entry(part), style)).collect();
-        Self { sections, caps, parts, views: views.into_iter().map(view).collect() }
+        Self { sections, caps, parts, liquid, taps, views: views.into_iter().map(view).collect() }
     }
 
     /// The error says what is wrong with it.
@@ -70,6 +72,8 @@ impl SetupEntry {
         let setup = Setup {
             sections: self.sections,
             caps: self.caps,
+            liquid: self.liquid,
+            taps: self.taps,
             parts: self
                 .parts
                 .into_iter()

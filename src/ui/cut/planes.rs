@@ -11,7 +11,7 @@ use crate::{
     section::{Keep, PLANES, Plane},
     ui::{
         Action, axis_gizmo,
-        fields::{Percent, number, row},
+        fields::{Percent, row, vector},
         file_flow::Purpose,
         theme,
     },
@@ -113,21 +113,4 @@ fn settings(ui: &mut Ui, document: &Document, index: usize, before: Plane, actio
     if plane != before {
         actions.push(set(index, plane));
     }
-}
-
-/// Returns whether it changed.
-fn vector(ui: &mut Ui, label: &str, tooltip: &str, vector: &mut DVec3, speed: f64) -> bool {
-    let before = *vector;
-    row(ui, label, tooltip, |ui, label| {
-        let size = egui::vec2(
-            (ui.available_width() - 2.0 * ui.spacing().item_spacing.x) / 3.0,
-            ui.spacing().interact_size.y,
-        );
-        ui.spacing_mut().button_padding.x = 2.0;
-        for axis in 0..3 {
-            let decimals = (-speed.log10()).ceil().clamp(0.0, 12.0) as usize;
-            ui.add_sized(size, number(&mut vector[axis], decimals).speed(speed)).labelled_by(label);
-        }
-    });
-    *vector != before
 }

@@ -1,0 +1,271 @@
+//! The commands on liquid. A run goes onto the GPU when one of them, or a picture, first needs it.
+
+use std::{path::Path, sync::Arc};
+
+use glam::DVec3;
+
+use super::{CommandError, Editor, Outcome, layers::paintable, outcome::ensure, sections::set_up};
+use crate::{
+    color::Srgb,
+    document::{CanvasId, Document, Hit, LiquidSettings, Revision, Spill, Spout},
+    formats::{self, Fault},
+    liquid::{Census, Run},
+    paint::Dab,
+};
+
+/// More would seem to hang.
+const MOST_STEPS: u32 = 1_000_000;
+const MOST_FRAMES: u32 = 100_000;
+
+/// A document's liquid.
+#[derive(Default)]
+pub struct Liquid {
+    /// While there is no run: the totals so far, and any cells that a project held.
+    pub(super) spill: Spill,
+    pub(super) run: Option<Run>,
+    /// The document when the run began. Undo takes the run back once it has got there.
+    began_at: Revision,
+    census: Census,
+    /// Counts its changes.
+    pub(super) version: u64,
+}
+
+impl Liquid {
+    pub(super) fn new(spill: Spill) -> Self {
+        Self { census: Census { masses: spill.masses, ..Census::default() }, spill, ..Self::default() }
+    }
+
+    /// As of the last command.
+    pub fn census(&self) -> &Census {
+        &self.census
+    }
+
+    /// Whether there is liquid or pigment that is not in a layer yet.
+    pub fn is_under_way(&self) -> bool {
+        self.run.is_some() || !self.spill.cells.is_empty()
+    }
+
+    pub fn run(&self) -> Option<&Run> {
+        self.run.as_ref()
+    }
+
+    pub(super) fn snapshot(&mut self) -> Result<Spill, CommandError> {
+        Ok(self.run.as_mut().map_or_else(|| Ok(self.spill.clone()), Run::snapshot)?)
+    }
+}
+
+/// A spout's place, radius in the cube, and colour, as a run takes them.
+fn aim(document: &Document, hit: &Hit, Spout { radius, color, .. }: Spout) -> (Dab, f32, [u16; 4]) {
+    let size = document.models()[hit.canvas.model].mesh().fit().size;
+    let color = (color.to_linear() * 65535.0).round().extend(0.0).as_u16vec4().to_array();
+    (Dab { center: hit.position_cube, normal: hit.normal }, (radius / size).min(1e3) as f32, color)
+}
+
+fn find(document: &Document, spout: &Spout) -> Result<Hit, CommandError> {
+    spout.fault().map_or(Ok(()), |fault| ensure(false, fault))?;
+    document.nearest_skin(spout.at).ok_or(CommandError::Invalid("at must be near the model".to_owned()))
+}
+
+impl Editor {
+    fn liquid_mut(&mut self) -> Result<(&mut Liquid, &mut Document), CommandError> {
+        let workspace = self.workspace.as_mut().ok_or(CommandError::NoDocument)?;
+        Ok((&mut workspace.liquid, &mut workspace.document))
+    }
+
+    /// Puts the run on the GPU, or begins one. Liquid on another model is dried first.
+    pub(super) fn open_run(&mut self, model: Option<usize>) -> Result<(), CommandError> {
+        let (liquid, _) = self.liquid_mut()?;
+        if model.is_some_and(|model| model != liquid.spill.model) {
+            self.dry()?;
+        }
+        let (liquid, document) = self.liquid_mut()?;
+        if liquid.run.is_none() {
+            liquid.spill.model = model.unwrap_or(liquid.spill.model);
+            let mesh = Arc::clone(document.models()[liquid.spill.model].skin.tree().mesh());
+            // Both take a moment the first time.
+            let kernels = std::thread::scope(|scope| {
+                scope.spawn(|| mesh.solid());
+                self.open_display().map(|display| display.liquid_kernels())
+            })?;
+            let (liquid, document) = self.liquid_mut()?;
+            let mut run = Run::new(kernels, mesh, document.setup().liquid, &liquid.spill)?;
+            open_taps(&mut run, document)?;
+            (liquid.census, liquid.began_at) = (run.take_census()?, document.history().revision());
+            (liquid.run, liquid.spill.cells) = (Some(run), Vec::new());
+        }
+        Ok(())
+    }
+
+    /// `work` returns how many cells it stepped. The totals are brought up to date even if it fails.
+    fn with_run(
+        &mut self,
+        work: impl FnOnce(&mut Run, &Document) -> Result<u64, CommandError>,
+    ) -> Result<Outcome, CommandError> {
+        let (liquid, document) = self.liquid_mut()?;
+        let Some(run) = &mut liquid.run else {
+            return Ok(Outcome::Liquid { census: liquid.census, cell_updates: 0 });
+        };
+        let cell_updates = work(run, document);
+        (liquid.census, liquid.version) = (run.take_census()?, liquid.version + 1);
+        Ok(Outcome::Liquid { census: liquid.census, cell_updates: cell_updates? })
+    }
+
+    pub(super) fn set_liquid(&mut self, settings: LiquidSettings) -> Result<(), CommandError> {
+        let (liquid, document) = self.liquid_mut()?;
+        settings.fault().map_or(Ok(()), |fault| ensure(false, fault))?;
+        let regridded = settings.resolution != document.setup().liquid.resolution;
+        ensure(
+            !(regridded && liquid.is_under_way()),
+            "there is liquid on the model; dry or clear it before changing its resolution",
+        )?;
+        set_up(document, |setup| setup.liquid = settings)?;
+        liquid.run.iter_mut().for_each(|run| run.set(settings));
+        Ok(())
+    }
+
+    pub(super) fn pour(&mut self, spout: Spout) -> Result<Outcome, CommandError> {
+        let hit = find(self.document()?, &spout)?;
+        self.pour_on(&[hit], spout.radius, spout.color)
+    }
+
+    /// Hits on caps, and on another model than the first, get none.
+    pub(super) fn pour_on(
+        &mut self,
+        hits: &[Hit],
+        radius: f64,
+        color: Srgb,
+    ) -> Result<Outcome, CommandError> {
+        let first = hits.iter().map(|hit| hit.canvas).find(|canvas| !canvas.inside);
+        if let Some(id) = first {
+            paintable(self.document()?.canvas(id))?;
+            self.open_run(Some(id.model))?;
+        }
+        self.with_run(|run, document| {
+            for hit in hits.iter().filter(|hit| Some(hit.canvas) == first) {
+                let (dab, radius, color) = aim(document, hit, Spout { at: hit.position, radius, color });
+                run.pour(&dab, radius, color, document.cutaway(hit.canvas.model))?;
+            }
+            Ok(0)
+        })
+    }
+
+    pub(super) fn add_tap(&mut self, spout: Spout) -> Result<(), CommandError> {
+        let (hit, before) = (find(self.document()?, &spout)?, self.document()?.setup().taps.clone());
+        self.open_run(Some(hit.canvas.model))?;
+        let added =
+            self.set_taps(before.iter().copied().chain([Spout { at: hit.position, ..spout }]).collect());
+        added.or_else(|error| self.set_taps(before).and(Err(error)))
+    }
+
+    pub(super) fn remove_tap(&mut self, tap: Option<usize>) -> Result<(), CommandError> {
+        let mut taps = self.document()?.setup().taps.clone();
+        match tap {
+            Some(tap) if tap >= taps.len() => {
+                ensure(false, &format!("there is no tap {tap}; there are {}, numbered from 0", taps.len()))?
+            }
+            Some(tap) => _ = taps.remove(tap),
+            None => taps.clear(),
+        }
+        self.set_taps(taps)
+    }
+
+    fn set_taps(&mut self, taps: Vec<Spout>) -> Result<(), CommandError> {
+        let (liquid, document) = self.liquid_mut()?;
+        set_up(document, |setup| setup.taps = taps)?;
+        liquid.run.iter_mut().try_for_each(|run| open_taps(run, document))
+    }
+
+    /// When all has dried or dripped off, and no tap runs, the run ends as [`Self::dry`] ends it.
+    pub(super) fn simulate(&mut self, steps: u32) -> Result<Outcome, CommandError> {
+        ensure(steps <= MOST_STEPS, &format!("steps must be at most {MOST_STEPS}"))?;
+        let (liquid, document) = self.liquid_mut()?;
+        let tapped = document
+            .setup()
+            .taps
+            .first()
+            .and_then(|tap| document.nearest_skin(tap.at))
+            .map(|hit| hit.canvas.model);
+        if liquid.is_under_way() || tapped.is_some() {
+            let model = tapped.filter(|_| !liquid.is_under_way());
+            self.open_run(model)?;
+        }
+        let outcome = self.with_run(|run, _| Ok(run.simulate(steps)?))?;
+        if tapped.is_none() && self.liquid_mut()?.0.census.wet_cells == 0 && !self.is_mid_stroke() {
+            self.dry()?;
+        }
+        Ok(outcome)
+    }
+
+    /// Puts all pigment into the active layer, as one step of the history.
+    pub(super) fn dry(&mut self) -> Result<(), CommandError> {
+        if !self.liquid_mut()?.0.is_under_way() {
+            return Ok(());
+        }
+        self.open_run(None)?;
+        let (liquid, document) = self.liquid_mut()?;
+        let id = CanvasId { model: liquid.spill.model, inside: false };
+        paintable(document.canvas(id))?;
+        let change =
+            liquid.run.as_ref().map(|run| run.to_paint(document.canvas_mut(id))).transpose()?.flatten();
+        document.change_all(change.map(|change| (id, change)).into_iter().collect());
+        let mut masses = liquid.census.masses;
+        masses.dried_mass += std::mem::take(&mut masses.wet_mass);
+        *liquid = Liquid { version: liquid.version + 1, ..Liquid::new(Spill { masses, ..Spill::default() }) };
+        Ok(())
+    }
+
+    pub(super) fn clear_liquid(&mut self) -> Result<(), CommandError> {
+        let (liquid, _) = self.liquid_mut()?;
+        *liquid = Liquid { version: liquid.version + u64::from(liquid.is_under_way()), ..Liquid::default() };
+        Ok(())
+    }
+
+    /// A run that is the newest thing is dried and then undone, so that Redo brings its paint back.
+    pub(super) fn undo(&mut self) -> Result<(), CommandError> {
+        let (liquid, document) = self.liquid_mut()?;
+        let revision = document.history().revision();
+        if liquid.is_under_way() && liquid.began_at == revision {
+            self.dry()?;
+            if self.document()?.history().revision() == revision {
+                return Ok(());
+            }
+        }
+        self.document_mut()?.undo();
+        Ok(())
+    }
+
+    /// Writes `frame_00000.png` and so on, with so many steps after each.
+    pub(super) fn write_frames(
+        &mut self,
+        folder: &Path,
+        frames: u32,
+        steps: u32,
+    ) -> Result<Outcome, CommandError> {
+        ensure((1..=MOST_FRAMES).contains(&frames), &format!("frames must be from 1 to {MOST_FRAMES}"))?;
+        self.document()?;
+        std::fs::create_dir_all(folder).map_err(|error| Fault::Unwritable(error).of(folder))?;
+        let mut bytes = 0;
+        for frame in 0..frames {
+            bytes += formats::write_png(
+                &folder.join(format!("frame_{frame:05}.png")),
+                &self.picture(None, None, None)?,
+            )?;
+            self.simulate(steps)?;
+            self.sync();
+        }
+        Ok(Outcome::Written { bytes })
+    }
+
+    /// The spout that the brush makes at a point, less what is given.
+    pub(super) fn spout(&self, at: DVec3, radius: Option<f64>, color: Option<Srgb>) -> Spout {
+        Spout { at, radius: radius.unwrap_or(self.brush.radius), color: color.unwrap_or(self.brush.color) }
+    }
+}
+
+fn open_taps(run: &mut Run, document: &Document) -> Result<(), CommandError> {
+    let model = run.model;
+    let hits = document.setup().taps.iter().filter_map(|&tap| Some((document.nearest_skin(tap.at)?, tap)));
+    Ok(run.set_taps(
+        hits.filter(|(hit, _)| hit.canvas.model == model).map(|(hit, tap)| aim(document, &hit, tap)),
+    )?)
+}

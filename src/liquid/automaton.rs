@@ -1,0 +1,259 @@
+//! The state map on the GPU, and the three kernels that work on it.
+
+use bytemuck::{Pod, Zeroable};
+
+use super::ground::gpu_data::{Ground, Links, Place};
+use crate::{
+    document::LiquidSettings,
+    gpu::{Gpu, GpuError, shaders},
+};
+
+/// The links of so many fill one storage binding, and they are as many as one dispatch can take.
+pub const MOST_CELLS: usize = 65535 * WORKGROUP;
+
+/// As in `liquid_step.wgsl`.
+const WORKGROUP: usize = 64;
+
+/// Once in so many steps, dry surface holds nothing back. So liquid that stands against it creeps on
+/// by a cell, and a pool's edge ends level, while running liquid has long found a way round.
+const LAPSE: u32 = 256;
+
+/// The words that `liquid.wgsl` describes.
+pub type State = [u32; 4];
+pub type Stain = [u32; 4];
+
+/// An entry of the `pour` kernel's work.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Addition {
+    pub cell: u32,
+    pub mass: u32,
+    /// Linear. The top bit of the fourth puts the cell to rest.
+    pub color: [u16; 4],
+}
+
+/// One brick's result from the `census` kernel.
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+#[repr(C)]
+pub struct Tally {
+    pub wet_cells: u32,
+    pub wet: u32,
+    /// It may wrap round; its growth is what counts.
+    pub dried: u32,
+    pub newly_dripped: u32,
+    pub moment: [f32; 4],
+}
+
+/// Matches `Rules` in `liquid_step.wgsl`.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Rules {
+    pub film: f32,
+    fluidity: f32,
+    pressure: f32,
+    tension: f32,
+    evaporation: f32,
+    step: u32,
+    padding: [u32; 2],
+}
+
+impl Rules {
+    pub fn new(&LiquidSettings { viscosity, spread, drying, .. }: &LiquidSettings, step: u32) -> Self {
+        Self {
+            film: 0.025 + 0.2 * viscosity,
+            fluidity: 0.7 * 0.05f32.powf(viscosity),
+            pressure: 0.1 + 0.6 * spread,
+            tension: if step % LAPSE == LAPSE - 1 { 0.0 } else { 4.5 * (1.0 - spread) },
+            evaporation: 0.004 * drying * drying,
+            step,
+            padding: [0; 2],
+        }
+    }
+}
+
+/// Compiled once for a GPU.
+#[derive(Clone)]
+pub struct Kernels {
+    gpu: Gpu,
+    layout: wgpu::BindGroupLayout,
+    step: wgpu::ComputePipeline,
+    pour: wgpu::ComputePipeline,
+    census: wgpu::ComputePipeline,
+}
+
+impl Kernels {
+    pub fn new(gpu: &Gpu) -> Self {
+        let (read, write) = (Gpu::storage(true), Gpu::storage(false));
+        let types = [Gpu::UNIFORM, read, read, read, read, write, write, write, write];
+        let (layout, module) =
+            (gpu.layout("liquid", wgpu::ShaderStages::COMPUTE, &types), shaders::LIQUID_STEP.compile(gpu));
+        let groups = wgpu::PipelineLayoutDescriptor {
+            label: Some("liquid"),
+            bind_group_layouts: &[Some(&layout)],
+            immediate_size: 0,
+        };
+        let groups = gpu.device.create_pipeline_layout(&groups);
+        let [step, pour, census] = ["step", "pour", "census"].map(|name| {
+            gpu.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+                label: Some(name),
+                layout: Some(&groups),
+                module: &module,
+                entry_point: Some(name),
+                compilation_options: Default::default(),
+                cache: None,
+            })
+        });
+        Self { gpu: gpu.clone(), layout, step, pour, census }
+    }
+}
+
+/// A list for a kernel, on the GPU.
+pub struct Work {
+    buffer: wgpu::Buffer,
+    pub count: usize,
+}
+
+/// What drawing reads.
+pub struct LiquidMap<'a> {
+    pub cells: u32,
+    /// Places, grounds, states and stains.
+    pub buffers: [&'a wgpu::Buffer; 4],
+}
+
+pub struct Automaton {
+    kernels: Kernels,
+    capacity: usize,
+    links: wgpu::Buffer,
+    grounds: wgpu::Buffer,
+    places: wgpu::Buffer,
+    /// The current one first.
+    states: [wgpu::Buffer; 2],
+    stains: wgpu::Buffer,
+    /// Stands in for the tallies where a kernel has none.
+    unused: wgpu::Buffer,
+}
+
+impl Automaton {
+    pub fn new(kernels: Kernels, capacity: usize) -> Self {
+        let buffer = |label, each: usize| kernels.gpu.empty_storage(label, each * capacity);
+        Self {
+            capacity,
+            links: buffer("links", size_of::<Links>()),
+            grounds: buffer("grounds", size_of::<Ground>()),
+            places: buffer("places", size_of::<Place>()),
+            states: [(); 2].map(|()| buffer("state map", size_of::<State>())),
+            stains: buffer("stains", size_of::<Stain>()),
+            unused: kernels.gpu.empty_storage("no tallies", size_of::<Tally>()),
+            kernels,
+        }
+    }
+
+    fn buffers(&self) -> [&wgpu::Buffer; 6] {
+        [&self.links, &self.grounds, &self.places, &self.states[0], &self.states[1], &self.stains]
+    }
+
+    pub fn map(&self, cells: usize) -> LiquidMap<'_> {
+        LiquidMap {
+            cells: cells as u32,
+            buffers: [&self.places, &self.grounds, &self.states[0], &self.stains],
+        }
+    }
+
+    /// New cells are at rest, because their words are zero.
+    pub fn make_room(&mut self, cells: usize) {
+        if cells > self.capacity {
+            let larger = Self::new(self.kernels.clone(), (cells + cells / 2).min(MOST_CELLS));
+            self.kernels.gpu.run("grow the state map", |encoder| {
+                for (old, new) in self.buffers().into_iter().zip(larger.buffers()) {
+                    encoder.copy_buffer_to_buffer(old, 0, new, 0, old.size());
+                }
+            });
+            *self = larger;
+        }
+    }
+
+    fn write<T: Pod>(&self, buffer: &wgpu::Buffer, first: usize, values: &[T]) {
+        self.kernels.gpu.queue.write_buffer(
+            buffer,
+            (first * size_of::<T>()) as u64,
+            bytemuck::cast_slice(values),
+        );
+    }
+
+    pub fn set_ground(&self, first: usize, links: &[Links], grounds: &[Ground], places: &[Place]) {
+        self.write(&self.links, first, links);
+        self.write(&self.grounds, first, grounds);
+        self.write(&self.places, first, places);
+    }
+
+    pub fn set_stains(&self, stains: &[Stain]) {
+        self.write(&self.stains, 0, stains);
+    }
+
+    /// None for an empty list.
+    pub fn work<T: Pod>(&self, entries: &[T]) -> Option<Work> {
+        let buffer = || {
+            self.kernels.gpu.buffer("liquid work", wgpu::BufferUsages::STORAGE, bytemuck::cast_slice(entries))
+        };
+        (!entries.is_empty()).then(|| Work { buffer: buffer(), count: entries.len() })
+    }
+
+    fn dispatch(
+        &self,
+        encoder: &mut wgpu::CommandEncoder,
+        kernel: &wgpu::ComputePipeline,
+        rules: &Rules,
+        work: &Work,
+        tallies: &wgpu::Buffer,
+    ) {
+        let Kernels { gpu, layout, .. } = &self.kernels;
+        let rules = gpu.buffer("rules", wgpu::BufferUsages::UNIFORM, bytemuck::bytes_of(rules));
+        let [links, grounds, places, before, after, stains] = self.buffers();
+        let resources = [&rules, &work.buffer, links, grounds, places, before, after, stains, tallies];
+        let mut pass = encoder
+            .begin_compute_pass(&wgpu::ComputePassDescriptor { label: Some("liquid"), ..Default::default() });
+        pass.set_pipeline(kernel);
+        pass.set_bind_group(
+            0,
+            &gpu.bind("liquid", layout, resources.map(wgpu::Buffer::as_entire_binding)),
+            &[],
+        );
+        pass.dispatch_workgroups(work.count.div_ceil(WORKGROUP) as u32, 1, 1);
+    }
+
+    /// No cell may be listed twice.
+    pub fn pour(&self, rules: &Rules, additions: &[Addition]) {
+        if let Some(work) = self.work(additions) {
+            self.kernels.gpu.run("pour", |encoder| {
+                self.dispatch(encoder, &self.kernels.pour, rules, &work, &self.unused)
+            });
+        }
+    }
+
+    /// One step for each of `rules`, with the taps' additions before it.
+    pub fn step(&mut self, rules: impl Iterator<Item = Rules>, cells: &Work, taps: &[Work]) {
+        self.kernels.gpu.clone().run("liquid steps", |encoder| {
+            for rules in rules {
+                taps.iter()
+                    .for_each(|tap| self.dispatch(encoder, &self.kernels.pour, &rules, tap, &self.unused));
+                self.dispatch(encoder, &self.kernels.step, &rules, cells, &self.unused);
+                self.states.reverse();
+            }
+        });
+    }
+
+    /// For bricks, each given by its first and its end cell.
+    pub fn census(&self, bricks: &[[u32; 2]]) -> Result<Vec<Tally>, GpuError> {
+        let Some(work) = self.work(bricks) else { return Ok(Vec::new()) };
+        let gpu = &self.kernels.gpu;
+        let tallies = gpu.empty_storage("tallies", bricks.len() * size_of::<Tally>());
+        gpu.run("census", |encoder| {
+            self.dispatch(encoder, &self.kernels.census, &Rules::zeroed(), &work, &tallies)
+        });
+        gpu.read(&tallies, bricks.len())
+    }
+
+    pub fn read(&self, cells: usize) -> Result<(Vec<State>, Vec<Stain>), GpuError> {
+        Ok((self.kernels.gpu.read(&self.states[0], cells)?, self.kernels.gpu.read(&self.stains, cells)?))
+    }
+}

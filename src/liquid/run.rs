@@ -1,0 +1,402 @@
+//! One run of liquid on one model, from the first pour until it has dried.
+//!
+//! Only bricks that are wet, and their neighbours, are stepped. A census every few steps says which
+//! those are. Cells at rest take nothing in, so liquid that outran the census would wait at their
+//! border, and none would be lost.
+
+use std::{collections::BTreeMap, sync::Arc};
+
+use glam::{DVec3, Vec3A};
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+
+use super::{
+    Kernels, LiquidMap, Look, UNIT,
+    automaton::{Addition, Automaton, MOST_CELLS, Rules, Tally, Work},
+    cells::{Cells, around, distinct},
+    ground,
+    links::{self, Region},
+    stain,
+};
+use crate::{
+    document::{LiquidSettings, Masses, Spill, WetCell},
+    gpu::GpuError,
+    layers::{Canvas, Change},
+    mesh::Mesh,
+    paint::Dab,
+    section::Cutaway,
+    tree::{BRICK_SIDE, BrickKey, Level, Tree},
+};
+
+/// Liquid moves well under a cell a step, so it does not cross a brick in so many.
+const STEPS_PER_CENSUS: u32 = 8;
+
+/// In cells, at the middle of a pour; and for each step of a tap.
+const POUR_DEPTH: f32 = 1.2;
+const TAP_DEPTH: f32 = 0.02;
+
+/// A smaller pour could miss every cell.
+const LEAST_RADIUS_CELLS: f32 = 1.5;
+
+#[derive(Debug, thiserror::Error)]
+pub enum LiquidError {
+    #[error(
+        "the liquid would wet more cells than the GPU can hold; dry what is there, pour less, or lower its resolution"
+    )]
+    TooManyCells,
+    #[error(transparent)]
+    Gpu(#[from] GpuError),
+}
+
+/// The liquid at one moment.
+#[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize)]
+pub struct Census {
+    #[serde(flatten)]
+    pub masses: Masses,
+    pub wet_cells: u64,
+    /// Of the wet mass, in the world.
+    pub centroid: Option<DVec3>,
+    /// States of neighbours that one step reads.
+    pub neighbour_reads: u64,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Stepped {
+    /// At the last census.
+    tally: Tally,
+    links: u32,
+    awake: bool,
+}
+
+pub struct Run {
+    pub model: usize,
+    mesh: Arc<Mesh>,
+    level: Level,
+    settings: LiquidSettings,
+    cells: Cells,
+    /// By cell; empty until its brick is in `shaped`.
+    regions: Vec<Region>,
+    shaped: FxHashSet<BrickKey>,
+    /// The bricks whose cells are on the GPU.
+    bricks: BTreeMap<BrickKey, Stepped>,
+    automaton: Automaton,
+    awake: Option<Work>,
+    taps: Vec<Work>,
+    tap_bricks: Vec<BrickKey>,
+    tap_mass: u64,
+    steps: u32,
+    masses: Masses,
+}
+
+impl Run {
+    /// Takes up where `spill` left off. Its cells go to the nearest that there are.
+    pub fn new(
+        kernels: Kernels,
+        mesh: Arc<Mesh>,
+        settings: LiquidSettings,
+        spill: &Spill,
+    ) -> Result<Self, LiquidError> {
+        let level = Level::with_resolution(settings.resolution).expect("settings are checked");
+        let (cells, regions, shaped, bricks, taps, tap_bricks) = Default::default();
+        let (&Spill { model, steps, masses, .. }, automaton) = (spill, Automaton::new(kernels, 1 << 14));
+        let mut run = Self {
+            model,
+            mesh,
+            level,
+            settings,
+            cells,
+            regions,
+            shaped,
+            bricks,
+            automaton,
+            awake: None,
+            taps,
+            tap_bricks,
+            tap_mass: 0,
+            steps,
+            masses,
+        };
+        run.restore(&spill.cells)?;
+        Ok(run)
+    }
+
+    fn restore(&mut self, saved: &[WetCell]) -> Result<(), LiquidError> {
+        let (level, scale) = (self.level, self.level.resolution() as f32);
+        let key =
+            |cell: &WetCell| BrickKey::at(level, (cell.position * scale).as_ivec3() >> BRICK_SIDE.ilog2(), 0);
+        let keys = distinct(saved.iter().filter_map(key));
+        self.wake(&keys, false)?;
+        let (mut additions, mut stains) = (BTreeMap::new(), vec![[0; 4]; self.cells.all.len()]);
+        for (cell, key) in saved.iter().filter_map(|cell| Some((cell, key(cell)?))) {
+            let misfit = |&index: &usize| {
+                let own = &self.cells.all[index];
+                (
+                    own.position.distance_squared(Vec3A::from(cell.position) * scale).to_bits(),
+                    own.triangle != cell.triangle,
+                )
+            };
+            if let Some(index) = self.cells.of(key).min_by_key(misfit) {
+                let addition = additions.entry(index).or_insert(Addition {
+                    cell: index as u32,
+                    mass: 0,
+                    color: cell.wet_color,
+                });
+                (addition.mass, addition.color[3]) = (addition.mass.saturating_add(cell.wet), 0);
+                let [red_green, blue] = bytemuck::cast(cell.dried_color);
+                stains[index] = [cell.dried, red_green, blue, 0];
+            }
+        }
+        self.automaton.set_stains(&stains);
+        self.automaton.pour(&self.rules(), &additions.into_values().collect::<Vec<_>>());
+        // The stains are in the totals already.
+        let dried = self.masses.dried_mass;
+        self.take_census()?;
+        self.masses.dried_mass = dried;
+        Ok(())
+    }
+
+    fn rules(&self) -> Rules {
+        Rules::new(&self.settings, self.steps)
+    }
+
+    pub fn look(&self) -> Look {
+        Look::new(&self.settings, self.rules().film)
+    }
+
+    pub fn map(&self) -> LiquidMap<'_> {
+        self.automaton.map(self.cells.all.len())
+    }
+
+    /// The resolution must be the same.
+    pub fn set(&mut self, settings: LiquidSettings) {
+        if std::mem::replace(&mut self.settings, settings).gravity != settings.gravity {
+            self.upload(self.bricks.keys().copied().collect());
+        }
+        self.refresh(
+            self.bricks.iter().filter(|(_, brick)| brick.awake).map(|(&key, _)| key).collect(),
+            true,
+        );
+    }
+
+    /// Wets the surface that is turned like the dab's, and not cut away. `radius` is in the cube.
+    pub fn pour(
+        &mut self,
+        dab: &Dab,
+        radius: f32,
+        color: [u16; 4],
+        cutaway: &Cutaway,
+    ) -> Result<(), LiquidError> {
+        let (additions, _) = self.under(dab, radius, color, POUR_DEPTH, cutaway)?;
+        self.masses.poured_mass += mass_of(&additions);
+        self.automaton.pour(&self.rules(), &additions);
+        Ok(())
+    }
+
+    /// Each as for [`Self::pour`].
+    pub fn set_taps(&mut self, taps: impl Iterator<Item = (Dab, f32, [u16; 4])>) -> Result<(), LiquidError> {
+        let taps =
+            taps.map(|(dab, radius, color)| self.under(&dab, radius, color, TAP_DEPTH, &Cutaway::default()));
+        let (additions, bricks): (Vec<_>, Vec<_>) = taps.collect::<Result<_, _>>()?;
+        self.tap_mass = additions.iter().map(|additions: &Vec<Addition>| mass_of(additions)).sum();
+        self.taps = additions.iter().filter_map(|additions| self.automaton.work(additions)).collect();
+        self.tap_bricks = distinct(bricks.into_iter().flat_map(|bricks: Vec<BrickKey>| bricks));
+        Ok(())
+    }
+
+    /// A mound of liquid, and the bricks under it, which it wakes.
+    fn under(
+        &mut self,
+        dab: &Dab,
+        radius: f32,
+        color: [u16; 4],
+        depth: f32,
+        cutaway: &Cutaway,
+    ) -> Result<(Vec<Addition>, Vec<BrickKey>), LiquidError> {
+        let scale = self.level.resolution() as f32;
+        let (center, radius) = (Vec3A::from(dab.center), radius.max(LEAST_RADIUS_CELLS / scale));
+        let reaches = |key: BrickKey| center.clamp(key.bounds().0, key.bounds().1).distance(center) <= radius;
+        let mut tree = Tree::new(Arc::clone(&self.mesh));
+        let ids =
+            tree.select(self.level, false, MOST_CELLS / 40, reaches).ok_or(LiquidError::TooManyCells)?;
+        let keys = self.cells.grow(&self.mesh, ids.into_iter().map(|id| tree[id].key).collect(), MOST_CELLS);
+        let share = |cell: &super::cells::Cell| {
+            let wound = cell.normal * self.mesh.solid().outwards(cell.triangle).unwrap_or(1.0);
+            let there = wound.dot(dab.normal.into()) > 0.05
+                && cutaway.shows(&self.mesh, cell.triangle, (cell.position / scale).as_dvec3());
+            f32::from(there)
+                * (1.0 - (cell.position / scale).distance_squared(center) / (radius * radius)).max(0.0).sqrt()
+        };
+        let mut keys = keys.ok_or(LiquidError::TooManyCells)?;
+        let wetted = keys
+            .iter()
+            .flat_map(|&key| self.cells.of(key))
+            .map(|index| (index, share(&self.cells.all[index])));
+        let wetted: Vec<(usize, f32)> = wetted.filter(|&(_, share)| share > 0.0).collect();
+        keys.retain(|&key| self.cells.all[self.cells.of(key)].iter().any(|cell| share(cell) > 0.0));
+        self.wake(&keys, false)?;
+        let addition = |(index, share): (usize, f32)| Addition {
+            cell: index as u32,
+            mass: (share * depth * UNIT * self.regions[index].area).ceil() as u32,
+            color,
+        };
+        Ok((wetted.into_iter().map(addition).collect(), keys))
+    }
+
+    /// Advances by so many steps, and returns how many cells that stepped.
+    pub fn simulate(&mut self, steps: u32) -> Result<u64, LiquidError> {
+        let (mut left, mut updates) = (steps, 0);
+        while let (Some(cells), 1..) = (&self.awake, left) {
+            let batch = left.min(STEPS_PER_CENSUS - self.steps % STEPS_PER_CENSUS);
+            let rules = (0..batch).map(|step| Rules::new(&self.settings, self.steps.wrapping_add(step)));
+            self.automaton.step(rules, cells, &self.taps);
+            self.masses.poured_mass += self.tap_mass * u64::from(batch);
+            (left, updates) = (left - batch, updates + cells.count as u64 * u64::from(batch));
+            self.steps = self.steps.wrapping_add(batch);
+            if self.steps.is_multiple_of(STEPS_PER_CENSUS) {
+                self.take_census()?;
+                let wet =
+                    self.bricks.iter().filter(|(_, brick)| brick.tally.wet_cells > 0).map(|(key, _)| key);
+                self.wake(&wet.chain(&self.tap_bricks).copied().collect::<Vec<_>>(), true)?;
+            }
+        }
+        Ok(updates)
+    }
+
+    /// Counts on the GPU, and reads back only a few sums for each brick.
+    pub fn take_census(&mut self) -> Result<Census, GpuError> {
+        let awake = || self.bricks.iter().filter(|(_, brick)| brick.awake);
+        let ranges: Vec<[u32; 2]> = awake()
+            .map(|(&key, _)| self.cells.of(key))
+            .map(|cells| [cells.start as u32, cells.end as u32])
+            .collect();
+        let tallies = self.automaton.census(&ranges)?;
+        let (mut census, mut moment) = (Census::default(), DVec3::ZERO);
+        self.masses.wet_mass = 0;
+        for (brick, tally) in self.bricks.values_mut().filter(|brick| brick.awake).zip(tallies) {
+            self.masses.wet_mass += u64::from(tally.wet);
+            self.masses.dried_mass += u64::from(tally.dried.wrapping_sub(brick.tally.dried));
+            self.masses.dripped_mass += u64::from(tally.newly_dripped);
+            census.wet_cells += u64::from(tally.wet_cells);
+            census.neighbour_reads += u64::from(brick.links);
+            moment += glam::Vec4::from(tally.moment).truncate().as_dvec3();
+            brick.tally = tally;
+        }
+        let centroid = (census.wet_cells > 0)
+            .then(|| self.mesh.fit().to_world((moment / self.masses.wet_mass as f64).as_vec3()));
+        Ok(Census { masses: self.masses, centroid, ..census })
+    }
+
+    /// Wakes these bricks and all round them. With `only`, the others, which must be dry, are put to rest.
+    fn wake(&mut self, keys: &[BrickKey], only: bool) -> Result<(), LiquidError> {
+        let wanted = self.widen(keys)?;
+        let new: Vec<BrickKey> =
+            wanted.iter().copied().filter(|key| !self.bricks.contains_key(key)).collect();
+        // A link needs the regions at both ends, and a region needs the cells all round it.
+        let mut unshaped = self.widen(&new)?;
+        unshaped.retain(|key| !self.shaped.contains(key));
+        self.widen(&unshaped)?;
+        self.regions.resize(self.cells.all.len(), Region::default());
+        let regions: Vec<_> =
+            unshaped.par_iter().map(|&key| links::regions(&self.mesh, &self.cells, key)).collect();
+        for (key, regions) in unshaped.into_iter().zip(regions) {
+            self.regions[self.cells.of(key)].clone_from_slice(&regions);
+            self.shaped.insert(key);
+        }
+        self.automaton.make_room(self.cells.all.len());
+        self.upload(new);
+
+        let (mut woken, mut rested) = (Vec::new(), Vec::new());
+        for (key, brick) in &mut self.bricks {
+            let awake = wanted.binary_search(key).is_ok() || brick.awake && !only;
+            if std::mem::replace(&mut brick.awake, awake) != awake {
+                if awake { &mut woken } else { &mut rested }.push(*key);
+            }
+        }
+        if !(woken.is_empty() && rested.is_empty()) {
+            self.refresh(woken, true);
+            self.refresh(rested, false);
+            let awake =
+                self.bricks.iter().filter(|(_, brick)| brick.awake).flat_map(|(&key, _)| self.cells.of(key));
+            self.awake = self.automaton.work(&awake.map(|cell| cell as u32).collect::<Vec<_>>());
+        }
+        Ok(())
+    }
+
+    /// These bricks and their neighbours, as far as they have cells; sorted.
+    fn widen(&mut self, keys: &[BrickKey]) -> Result<Vec<BrickKey>, LiquidError> {
+        let all: FxHashSet<BrickKey> = keys.iter().copied().flat_map(around).collect();
+        self.cells.grow(&self.mesh, distinct(all.into_iter()), MOST_CELLS).ok_or(LiquidError::TooManyCells)
+    }
+
+    fn upload(&mut self, mut keys: Vec<BrickKey>) {
+        let gravity = self.settings.gravity.clamp_length_max(1.0).as_vec3a();
+        keys.sort_by_key(|&key| self.cells.of(key).start);
+        for run in keys.chunk_by(|&a, &b| self.cells.of(a).end == self.cells.of(b).start) {
+            let cells = self.cells.of(run[0]).start..self.cells.of(run[run.len() - 1]).end;
+            let each = cells.clone().into_par_iter().with_min_len(1024);
+            let (links, grounds): (Vec<_>, Vec<_>) = each
+                .map(|cell| {
+                    ground::ground(
+                        &self.mesh,
+                        self.settings.resolution,
+                        cell,
+                        &self.cells.all,
+                        &self.regions,
+                        gravity,
+                    )
+                })
+                .unzip();
+            let places: Vec<_> = self.cells.all[cells.clone()]
+                .iter()
+                .map(|cell| ground::place(cell, self.settings.resolution))
+                .collect();
+            self.automaton.set_ground(cells.start, &links, &grounds, &places);
+            for &key in run {
+                let own = links[self.cells.of(key).start - cells.start..][..self.cells.of(key).len()]
+                    .as_flattened();
+                self.bricks.entry(key).or_default().links =
+                    own.iter().filter(|&&link| link != 0).count() as u32;
+            }
+        }
+    }
+
+    /// Works the cells' states out afresh, or puts them to rest.
+    fn refresh(&self, keys: Vec<BrickKey>, awake: bool) {
+        let color = [0, 0, 0, u16::from(!awake) << 15];
+        let cells = keys.into_iter().flat_map(|key| self.cells.of(key));
+        self.automaton.pour(
+            &self.rules(),
+            &cells.map(|cell| Addition { cell: cell as u32, mass: 0, color }).collect::<Vec<_>>(),
+        );
+    }
+
+    /// Every cell, in the order of the state map.
+    pub fn read(&self) -> Result<Vec<WetCell>, GpuError> {
+        let (states, stains) = self.automaton.read(self.regions.len())?;
+        let color = |red_green: u32, blue: u32| bytemuck::cast([red_green, blue & 0xffff]);
+        let cells = self.cells.all.iter().zip(states).zip(stains).map(|((cell, state), stain)| WetCell {
+            position: (cell.position / self.level.resolution() as f32).into(),
+            triangle: cell.triangle,
+            wet: state[0],
+            wet_color: color(state[2], state[3]),
+            dried: stain[0],
+            dried_color: color(stain[1], stain[2]),
+        });
+        Ok(cells.collect())
+    }
+
+    pub fn snapshot(&mut self) -> Result<Spill, GpuError> {
+        let (masses, mut cells) = (self.take_census()?.masses, self.read()?);
+        cells.retain(|cell| cell.wet > 0 || cell.dried > 0);
+        Ok(Spill { model: self.model, steps: self.steps, masses, cells })
+    }
+
+    /// The change that puts all pigment, wet or dried, into the skin's active layer.
+    pub fn to_paint(&self, skin: &mut Canvas) -> Result<Option<Change>, GpuError> {
+        Ok(stain::paint(skin, (&self.cells, &self.regions, self.level), &self.read()?, self.look()))
+    }
+}
+
+fn mass_of(additions: &[Addition]) -> u64 {
+    additions.iter().map(|addition| u64::from(addition.mass)).sum()
+}

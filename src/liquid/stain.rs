@@ -1,0 +1,148 @@
+//! Pigment into texels.
+//!
+//! Each texel takes a smooth blend of the cells round it that are on its own side. Paint ends where
+//! half of them have pigment, which is a crisp curve at the paint's resolution, and is darker just
+//! inside that, as a drying drop draws pigment to its edge. `shaders/liquid_look.wgsl` shows wet
+//! liquid by the same rule.
+
+use glam::{U8Vec3, Vec3, Vec3A, Vec4};
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+
+use super::{
+    UNIT,
+    cells::{Cells, around},
+    links::Region,
+};
+use crate::{
+    color::Texel,
+    document::{LiquidSettings, WetCell},
+    lanes::*,
+    layers::{Canvas, Change},
+    tree::{BRICK_SIDE, Brick, BrickBuffer, BrickKey, Level, Normalx16, Texels},
+};
+
+/// How far a cell's pigment is felt, in cells.
+pub const SPLAT_RADIUS: f32 = 2.2;
+
+/// How thickness turns into colour.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Look {
+    /// A cell with this thickness, in cells, counts as wholly stained.
+    pub trace: f32,
+    /// A thickness `t` covers `x / (1 + x)`, where `x` is `t` times this.
+    pub density: f32,
+}
+
+impl Look {
+    pub(super) fn new(settings: &LiquidSettings, film: f32) -> Self {
+        Self { trace: film, density: settings.pigment.powi(2) / (1.001 - settings.pigment) / film }
+    }
+}
+
+/// What one cell adds to the blend.
+struct Splat {
+    position: Vec3A,
+    normal: Option<Vec3A>,
+    /// Colour times presence, and presence.
+    tint: Vec4,
+    thickness: f32,
+}
+
+pub fn paint(
+    skin: &mut Canvas,
+    (cells, regions, level): (&Cells, &[Region], Level),
+    contents: &[WetCell],
+    look: Look,
+) -> Option<Change> {
+    let mesh = std::sync::Arc::clone(skin.tree().mesh());
+    let splat = |index: usize| {
+        let (cell, content) =
+            (&cells.all[index], contents.get(index).copied().unwrap_or(bytemuck::Zeroable::zeroed()));
+        let thickness = |mass: u32| if mass == 0 { 0.0 } else { mass as f32 / (UNIT * regions[index].area) };
+        let (wet, dried) = (thickness(content.wet), thickness(content.dried));
+        let color = |[r, g, b, _]: [u16; 4]| glam::U16Vec3::new(r, g, b).as_vec3() / 65535.0;
+        let color = color(content.dried_color)
+            .lerp(color(content.wet_color), wet / (wet + dried.min(0.2 * look.trace) + 1e-9));
+        let wound = mesh.solid().outwards(cell.triangle).map(|sign| cell.normal * sign);
+        Splat {
+            position: cell.position,
+            normal: wound,
+            tint: color.extend(1.0) * ((wet + dried) / look.trace).min(1.0),
+            thickness: wet + dried,
+        }
+    };
+
+    let key_at = |position: Vec3A| BrickKey::at(level, position.as_ivec3() >> BRICK_SIDE.ilog2(), 0);
+    let stained = contents.iter().zip(&cells.all).filter(|(content, _)| content.wet > 0 || content.dried > 0);
+    let stained: FxHashSet<BrickKey> = stained.filter_map(|(_, cell)| key_at(cell.position)).collect();
+    let near: FxHashSet<BrickKey> = stained.into_iter().flat_map(around).collect();
+    let with_ancestors: FxHashSet<BrickKey> =
+        near.iter().flat_map(|&key| std::iter::successors(Some(key), |key| key.parent())).collect();
+    let ids =
+        skin.bricks_within(true, usize::MAX, |key| key.level() > level || with_ancestors.contains(&key))?;
+
+    let (layer, tree) = (skin.active(), skin.tree());
+    let cells_per_texel = level.resolution() as f32 / skin.level().resolution() as f32;
+    let bricks = ids.par_iter().filter_map(|&id| {
+        let brick = &tree[id];
+        let (min, max) = (brick.key.corner() * cells_per_texel - SPLAT_RADIUS, (brick.key.corner() + BRICK_SIDE as f32) * cells_per_texel + SPLAT_RADIUS);
+        let (low, high) = (min.floor().as_ivec3() >> BRICK_SIDE.ilog2(), max.as_ivec3() >> BRICK_SIDE.ilog2());
+        let places = (low.z..=high.z).flat_map(|z| (low.y..=high.y).flat_map(move |y| (low.x..=high.x).map(move |x| glam::IVec3::new(x, y, z))));
+        let close = |&index: &usize| (cells.all[index].position.cmpge(min) & cells.all[index].position.cmple(max)).all();
+        let splats: Vec<Splat> = places.filter_map(|place| BrickKey::at(level, place, 0)).flat_map(|key| cells.of(key)).filter(close).map(splat).collect();
+        let before = skin.layers()[layer].color.texels(brick.key);
+        let after = splats.iter().any(|splat| splat.thickness > 0.0).then(|| {
+            vectorized!(simd => blend(simd, (brick, brick.normals(&mesh)), &before, (&splats, cells_per_texel), look))
+        })?;
+        (after != before).then_some((brick.key, Some(after)))
+    });
+    let bricks: Vec<_> = bricks.collect();
+    (!bricks.is_empty()).then_some(Change::Bricks { layer, bricks })
+}
+
+#[inline(always)]
+fn blend<S: Simd>(
+    simd: S,
+    (brick, normals): (&Brick, &[crate::tree::PackedNormal]),
+    before: &Texels,
+    (splats, cells_per_texel): (&[Splat], f32),
+    look: Look,
+) -> Texels {
+    let (mut texels, mut places) =
+        (BrickBuffer::default(), vec![Vec3::ZERO; brick.texels().next_multiple_of(LANES)]);
+    before.copy_to(texels.first(brick.texels()));
+    brick.mask.for_each(|rank, [x, y, z, _]| places[rank] = U8Vec3::new(x, y, z).as_vec3());
+    for ((run, places), normals) in texels.0.iter_mut().zip(places.chunks(LANES)).zip(normals.chunks(LANES)) {
+        let places =
+            Vec3x16::load(simd, &[0, 1, 2].map(|axis| std::array::from_fn(|lane| places[lane][axis])));
+        let positions =
+            places.offset(Vec3::from(brick.key.corner()) + 0.5).scale(splat(simd, cells_per_texel));
+        let words: [i32; LANES] =
+            std::array::from_fn(|lane| normals.get(lane).map_or(0, |normal| normal.0.into()));
+        let normals = Normalx16::unpack(i32x16::load_array(simd, words));
+        let zero = splat(simd, 0.0);
+        let (mut color, mut presence, mut thickness, mut total) =
+            (Vec3x16([zero; 3]), zero, zero, splat(simd, 1e-6));
+        for one in splats {
+            let offset = positions.offset(-Vec3::from(one.position));
+            let falloff = (offset.dot(offset) * -SPLAT_RADIUS.powi(-2) + 1.0).max(0.0);
+            let mut weight = falloff * falloff;
+            if let Some(normal) = one.normal {
+                weight = (normals.direction.along(normal.into()).simd_gt(-0.3) | normals.two_sided)
+                    .select(weight, zero);
+            }
+            color = color.minus(Vec3x16::splat(simd, -one.tint.truncate()).scale(weight));
+            (presence, thickness, total) =
+                (presence + weight * one.tint.w, thickness + weight * one.thickness, total + weight);
+        }
+        let (share, depth) = (presence / total, thickness / presence.max(1e-6) * look.density);
+        let edge = -ease((share - 0.5) * 2.2) + 1.0;
+        let depth = depth * (edge + 1.0);
+        let alpha = ease((share - 0.42) * 6.0) * depth / (depth + 1.0);
+        let color = color.scale((edge * -0.35 + 1.0) / presence.max(1e-6));
+        *run = Texelx16::load(simd, run).under(color, alpha).to_array();
+    }
+    let values: &[Texel] = texels.first(brick.texels());
+    Texels::new(values)
+}
