@@ -35,6 +35,9 @@ const SKY = 0x40000000;
 // A greater fall moves no more, in cells.
 const STEEPEST = 2.0;
 
+// A crease holds back no more than this beyond the film, in cells, so that it dams nothing.
+const CREASE = 0.2;
+
 // Hanging liquid drips once it is this much thicker than the film, in cells.
 const DROP = 0.7;
 
@@ -56,7 +59,7 @@ fn settle(mass: u32, color: vec3f, ground: Ground) -> vec4u {
     // The square makes a pool rise quickly, though a film's own weight hardly counts.
     let lift = rules.pressure * depth * (1.0 + depth / 6.0) + barrier;
 
-    let free = max(f32(mass) - rules.film * UNIT * ground.area - SPARE, 0.0);
+    let free = max(f32(mass) - min(rules.film * ground.cling, rules.film + CREASE) * UNIT * ground.area - SPARE, 0.0);
     let wanted = free / ground.area * rules.fluidity * saturate(depth / (4.0 * rules.film));
     let demand = min(ground.downhill + ground.conductance * (lift + 0.001), STEEPEST * ground.conductance) + ground.brink;
     let stable = 0.85 * UNIT * ground.area / (rules.pressure * (1.0 + depth / 3.0) * ground.conductance + 1e-3);

@@ -27,11 +27,12 @@ struct Ground {
     downhill: f32,
     roughness: f32,
     brink: f32,
+    cling: f32,
     hangs: bool,
 }
 
 fn unpack_ground(words: vec4u) -> Ground {
     let low = vec3f(vec3i(words.yzw & vec3u(0xffffu))) / 1024.0;
     let high = vec3f(vec3i(words.yzw >> vec3u(16u))) / 1024.0;
-    return Ground(bitcast<i32>(words.x), low.x, high.x, low.y, high.y, low.z, high.z > 0.0);
+    return Ground(bitcast<i32>(words.x), low.x, high.x, low.y, high.y, low.z, high.z % 32.0, high.z >= 32.0);
 }

@@ -19,6 +19,10 @@ const STREAKS: f32 = 14.0;
 /// Liquid hangs, and drips, from a surface that faces down with this cosine or more.
 const CEILING: f32 = 0.9;
 
+/// A crease holds a thicker film: by this much for a curvature of one in a cell, up to a limit.
+const CAPILLARITY: f32 = 60.0;
+const MOST_CLING: f32 = 7.0;
+
 /// With less room below, as in a crease, a drop cannot form.
 const LEAST_FALL_CELLS: f64 = 4.0;
 
@@ -42,7 +46,8 @@ pub mod gpu_data {
         pub roughness: u16,
         /// As `downhill`, for the side where the surface ends.
         pub brink: u16,
-        pub hangs: u16,
+        /// How many times thicker a film clings here than on flat ground. The top bit says that drops hang here.
+        pub cling: u16,
     }
 
     #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
@@ -84,6 +89,12 @@ pub fn ground(
         downhill += sixty_fourths as f32 / 64.0 * fall.max(0.0);
         rise = f32::max(rise, -fall);
     }
+    let bend = |&(other, weight): &(u32, f32)| {
+        let other = &cells[other as usize];
+        weight * (other.position - cell.position).dot(cell.normal - other.normal) / 2.0
+    };
+    let concavity = if cell.on_sheet { 0.0 } else { region.sides.iter().map(bend).sum() };
+    let cling = (1.0 + CAPILLARITY * concavity).clamp(1.0, MOST_CLING);
     let down = gravity.normalize_or_zero();
     let facing_down = if cell.on_sheet { 0.0 } else { cell.normal.dot(down) };
     let clearance = || {
@@ -110,7 +121,7 @@ pub fn ground(
         // Liquid that comes down a long link has fallen further, so the barrier is higher there.
         roughness: short(rough * (0.4 * slope + 0.6 * rise)),
         brink: short(region.brink.dot(gravity).max(0.0)),
-        hangs: hangs.into(),
+        cling: short(cling) | u16::from(hangs) << 15,
     };
     (links, ground)
 }

@@ -223,6 +223,24 @@ fn it_drips_off_the_edge_of_a_sheet_and_the_bottom_of_a_ball() {
 }
 
 #[test]
+fn a_wash_stays_in_a_groove_that_runs_downhill() {
+    // An upright pillar with grooves at +z and every eighth of a turn from there.
+    let pillar = Soup::default().with_sheet("", [96, 40], |u, v| {
+        let (around, (rise, girth)) =
+            (u * std::f64::consts::TAU, (std::f64::consts::PI * (v - 0.5)).sin_cos());
+        let radius = girth.max(0.0).powf(0.2) * (0.4 + 0.05 * (4.0 * around).sin().abs());
+        dvec3(radius * around.sin(), rise, radius * around.cos())
+    });
+    let mut studio = Studio::with_gpu(&pillar, 256);
+    studio.run(&format!(
+        r#"Liquid(preset: "wash", resolution: 128, drying: 0), {}, Simulate(steps: 1500), Dry"#,
+        pour(dvec3(0.0, 0.3, 0.4), 0.4)
+    ));
+    let (groove, ridge) = (studio.color(0.0, 0.4, 0.38)[1], studio.color(0.17, 0.4, 0.41)[1]);
+    assert!(ridge < 255 && groove + 20 < ridge, "{groove} and {ridge}");
+}
+
+#[test]
 fn colours_mix_and_dry_with_a_smooth_darker_edge_as_one_step() {
     let mut studio = Studio::with_gpu(&slab(Soup::default(), -0.2, 0.0), 1024);
     let before = studio.paint();
