@@ -26,8 +26,8 @@ pub const CAPS: Shader = shader!("caps", "color", "frame", "pool", "lookup", "st
 pub const FLAT: Shader = shader!("flat");
 pub const LIQUID_STEP: Shader = shader!("liquid_step", "liquid");
 pub const LIQUID_SPLAT: Shader = shader!("liquid_splat", "frame", "liquid");
-pub const LIQUID_LOOK: Shader = shader!("liquid_look", "color", "studio");
-pub const RESOLVE: Shader = shader!("resolve");
+pub const LIQUID_LOOK: Shader = shader!("liquid_look", "screen", "color", "studio");
+pub const RESOLVE: Shader = shader!("resolve", "screen");
 
 impl Shader {
     pub fn compile(&self, gpu: &Gpu) -> wgpu::ShaderModule {

@@ -104,7 +104,7 @@ pub fn ground(
     };
     // Above another surface it clings for as long as it can run on, so that a vessel keeps it.
     let hangs = if downhill == 0.0 {
-        facing_down > 0.05 && clearance() > LEAST_FALL_CELLS
+        facing_down > 0.05 && concavity < 0.01 && clearance() > LEAST_FALL_CELLS
     } else {
         facing_down > CEILING && clearance().is_infinite()
     };
