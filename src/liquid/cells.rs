@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 
 use crate::{
     mesh::{Mesh, area_normal},
-    tree::{BRICK_SIDE, BrickKey},
+    tree::{BRICK_SIDE, BrickKey, Level},
 };
 
 /// Axes that are this nearly as good as the best are used too, so that no gap opens between lattices.
@@ -30,11 +30,27 @@ pub struct Cell {
     pub on_sheet: bool,
 }
 
+impl Cell {
+    /// As its triangle is wound, which is how paint has it.
+    pub fn wound_normal(&self, mesh: &Mesh) -> Vec3A {
+        self.normal * mesh.solid().outwards(self.triangle).unwrap_or(1.0)
+    }
+}
+
 #[derive(Default)]
 pub struct Cells {
     pub all: Vec<Cell>,
     /// Empty for a brick that was looked at and has none.
     by_brick: FxHashMap<BrickKey, Range<usize>>,
+}
+
+fn brick_place(position: Vec3A) -> IVec3 {
+    position.floor().as_ivec3() >> BRICK_SIDE.ilog2()
+}
+
+/// `position` is in grid steps.
+pub fn brick_at(level: Level, position: Vec3A) -> Option<BrickKey> {
+    BrickKey::at(level, brick_place(position), 0)
 }
 
 /// A brick and its 26 neighbours.
@@ -75,12 +91,19 @@ impl Cells {
         Some(keys.into_iter().filter(|&key| !self.of(key).is_empty()).collect())
     }
 
-    /// The cells within `reach` of a brick's box. Its neighbours must have been laid out.
-    pub fn near(&self, key: BrickKey, reach: f32) -> Vec<usize> {
-        let (min, max) = (key.corner() - reach, key.corner() + BRICK_SIDE as f32 + reach);
-        let close =
-            |&cell: &usize| (self.all[cell].position.cmpge(min) & self.all[cell].position.cmple(max)).all();
-        around(key).flat_map(|key| self.of(key)).filter(close).collect()
+    /// The cells in a box, as far as they have been laid out. It is in grid steps.
+    pub fn within(&self, level: Level, min: Vec3A, max: Vec3A) -> impl Iterator<Item = usize> {
+        let (low, high) = (brick_place(min), brick_place(max));
+        let places = (low.z..=high.z).flat_map(move |z| {
+            (low.y..=high.y).flat_map(move |y| (low.x..=high.x).map(move |x| IVec3::new(x, y, z)))
+        });
+        let inside = move |&cell: &usize| {
+            (self.all[cell].position.cmpge(min) & self.all[cell].position.cmple(max)).all()
+        };
+        places
+            .filter_map(move |place| BrickKey::at(level, place, 0))
+            .flat_map(|key| self.of(key))
+            .filter(inside)
     }
 }
 

@@ -11,7 +11,10 @@ use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 use super::cells::{Cell, Cells};
-use crate::{mesh::Mesh, tree::BrickKey};
+use crate::{
+    mesh::Mesh,
+    tree::{BRICK_SIDE, BrickKey},
+};
 
 /// `liquid_step.wgsl` reads so many.
 pub const MOST_LINKS: usize = 8;
@@ -46,7 +49,9 @@ pub struct Region {
 
 /// For the cells of a brick whose neighbours have been laid out.
 pub fn regions(mesh: &Mesh, cells: &Cells, key: BrickKey) -> Vec<Region> {
-    let (near, scale) = (cells.near(key, REACH), key.level().resolution() as f32);
+    let (min, max) = (key.corner() - REACH, key.corner() + BRICK_SIDE as f32 + REACH);
+    let near: Vec<usize> = cells.within(key.level(), min, max).collect();
+    let scale = key.level().resolution() as f32;
     let mut joined = FxHashSet::default();
     let region = |index: usize| {
         let cell = &cells.all[index];

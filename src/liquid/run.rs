@@ -13,7 +13,7 @@ use rustc_hash::FxHashSet;
 use super::{
     Kernels, LiquidMap, Look, UNIT,
     automaton::{Addition, Automaton, MOST_CELLS, Rules, Tally, Work},
-    cells::{Cells, around, distinct},
+    cells::{Cells, around, brick_at, distinct},
     ground,
     links::{self, Region},
     stain,
@@ -25,7 +25,7 @@ use crate::{
     mesh::Mesh,
     paint::Dab,
     section::Cutaway,
-    tree::{BRICK_SIDE, BrickKey, Level, Tree},
+    tree::{BrickKey, Level, Tree},
 };
 
 /// Liquid moves well under a cell a step, so it does not cross a brick in so many.
@@ -122,8 +122,7 @@ impl Run {
 
     fn restore(&mut self, saved: &[WetCell]) -> Result<(), LiquidError> {
         let (level, scale) = (self.level, self.level.resolution() as f32);
-        let key =
-            |cell: &WetCell| BrickKey::at(level, (cell.position * scale).as_ivec3() >> BRICK_SIDE.ilog2(), 0);
+        let key = |cell: &WetCell| brick_at(level, Vec3A::from(cell.position) * scale);
         let keys = distinct(saved.iter().filter_map(key));
         self.wake(&keys, false)?;
         let (mut additions, mut stains) = (BTreeMap::new(), vec![[0; 4]; self.cells.all.len()]);
@@ -220,8 +219,7 @@ impl Run {
             tree.select(self.level, false, MOST_CELLS / 40, reaches).ok_or(LiquidError::TooManyCells)?;
         let keys = self.cells.grow(&self.mesh, ids.into_iter().map(|id| tree[id].key).collect(), MOST_CELLS);
         let share = |cell: &super::cells::Cell| {
-            let wound = cell.normal * self.mesh.solid().outwards(cell.triangle).unwrap_or(1.0);
-            let there = wound.dot(dab.normal.into()) > 0.05
+            let there = cell.wound_normal(&self.mesh).dot(dab.normal.into()) > 0.05
                 && cutaway.shows(&self.mesh, cell.triangle, (cell.position / scale).as_dvec3());
             f32::from(there)
                 * (1.0 - (cell.position / scale).distance_squared(center) / (radius * radius)).max(0.0).sqrt()

@@ -11,7 +11,7 @@ use rustc_hash::FxHashSet;
 
 use super::{
     UNIT,
-    cells::{Cells, around},
+    cells::{Cells, around, brick_at},
     links::Region,
 };
 use crate::{
@@ -64,18 +64,18 @@ pub fn paint(
         let color = |[r, g, b, _]: [u16; 4]| glam::U16Vec3::new(r, g, b).as_vec3() / 65535.0;
         let color = color(content.dried_color)
             .lerp(color(content.wet_color), wet / (wet + dried.min(0.2 * look.trace) + 1e-9));
-        let wound = mesh.solid().outwards(cell.triangle).map(|sign| cell.normal * sign);
+
         Splat {
             position: cell.position,
-            normal: wound,
+            normal: (!cell.on_sheet).then(|| cell.wound_normal(&mesh)),
             tint: color.extend(1.0) * ((wet + dried) / look.trace).min(1.0),
             thickness: wet + dried,
         }
     };
 
-    let key_at = |position: Vec3A| BrickKey::at(level, position.as_ivec3() >> BRICK_SIDE.ilog2(), 0);
     let stained = contents.iter().zip(&cells.all).filter(|(content, _)| content.wet > 0 || content.dried > 0);
-    let stained: FxHashSet<BrickKey> = stained.filter_map(|(_, cell)| key_at(cell.position)).collect();
+    let stained: FxHashSet<BrickKey> =
+        stained.filter_map(|(_, cell)| brick_at(level, cell.position)).collect();
     let near: FxHashSet<BrickKey> = stained.into_iter().flat_map(around).collect();
     let with_ancestors: FxHashSet<BrickKey> =
         near.iter().flat_map(|&key| std::iter::successors(Some(key), |key| key.parent())).collect();
@@ -87,10 +87,7 @@ pub fn paint(
     let bricks = ids.par_iter().filter_map(|&id| {
         let brick = &tree[id];
         let (min, max) = (brick.key.corner() * cells_per_texel - SPLAT_RADIUS, (brick.key.corner() + BRICK_SIDE as f32) * cells_per_texel + SPLAT_RADIUS);
-        let (low, high) = (min.floor().as_ivec3() >> BRICK_SIDE.ilog2(), max.as_ivec3() >> BRICK_SIDE.ilog2());
-        let places = (low.z..=high.z).flat_map(|z| (low.y..=high.y).flat_map(move |y| (low.x..=high.x).map(move |x| glam::IVec3::new(x, y, z))));
-        let close = |&index: &usize| (cells.all[index].position.cmpge(min) & cells.all[index].position.cmple(max)).all();
-        let splats: Vec<Splat> = places.filter_map(|place| BrickKey::at(level, place, 0)).flat_map(|key| cells.of(key)).filter(close).map(splat).collect();
+        let splats: Vec<Splat> = cells.within(level, min, max).map(splat).collect();
         let before = skin.layers()[layer].color.texels(brick.key);
         let after = splats.iter().any(|splat| splat.thickness > 0.0).then(|| {
             vectorized!(simd => blend(simd, (brick, brick.normals(&mesh)), &before, (&splats, cells_per_texel), look))

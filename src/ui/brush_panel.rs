@@ -6,7 +6,7 @@ use egui::{Align2, Color32, Rect, Sense, TextStyle, TextureHandle, Ui, pos2, vec
 
 use super::{
     Action,
-    fields::{Percent, row},
+    fields::{Percent, choices},
     preset_previews, theme,
 };
 use crate::{
@@ -61,18 +61,18 @@ impl BrushPanel {
             let depth = Percent::new("Depth", "How far a dab on a cap goes in, as a share of its radius");
             depth.show(ui, &mut brush.depth, 0.0..=1.0);
         }
-        row(ui, "Reach", "Which surface inside the brush's sphere takes paint", |ui, _| {
-            ui.spacing_mut().item_spacing.x = 1.0;
-            for (reach, name, tooltip) in [
-                (Reach::Visible, "Visible", "Only what you see"),
-                (Reach::Facing, "Facing", "What is turned towards you, even behind something else"),
-                (Reach::Through, "Through", "Everything, the far side too"),
-            ] {
-                if theme::choice(ui, brush.reach == reach, name, tooltip) {
-                    brush.reach = reach;
-                }
-            }
-        });
+        let reaches = [
+            (Reach::Visible, "Visible", "Only what you see"),
+            (Reach::Facing, "Facing", "What is turned towards you, even behind something else"),
+            (Reach::Through, "Through", "Everything, the far side too"),
+        ];
+        choices(
+            ui,
+            "Reach",
+            "Which surface inside the brush's sphere takes paint",
+            &mut brush.reach,
+            &reaches,
+        );
         if brush != *before {
             actions.push(Command::brush(brush).into());
         }

@@ -19,6 +19,24 @@ pub fn row(ui: &mut Ui, label: &str, tooltip: &str, control: impl FnOnce(&mut Ui
     });
 }
 
+/// A row of buttons, of which one is chosen. Each has a value, a text and a tooltip.
+pub fn choices<T: Copy + PartialEq>(
+    ui: &mut Ui,
+    label: &str,
+    tooltip: &str,
+    chosen: &mut T,
+    options: &[(T, &str, &str)],
+) {
+    row(ui, label, tooltip, |ui, _| {
+        ui.spacing_mut().item_spacing.x = 1.0;
+        for &(value, text, tooltip) in options {
+            if super::theme::choice(ui, *chosen == value, text, tooltip) {
+                *chosen = value;
+            }
+        }
+    });
+}
+
 /// A slider whose value is shown, and can be typed, as a percentage of `whole`.
 pub struct Percent<'a> {
     pub label: &'a str,

@@ -9,9 +9,8 @@ use crate::{
     paint::Band,
     ui::{
         Action,
-        fields::{Percent, color_button, row},
+        fields::{Percent, choices, color_button, row},
         file_flow::Purpose,
-        theme,
     },
 };
 
@@ -41,18 +40,12 @@ impl Default for InsidePanel {
 impl InsidePanel {
     pub fn show(&mut self, ui: &mut Ui, document: &Document, actions: &mut Vec<Action>) {
         self.target(ui, document);
-        row(ui, "With", "What to fill it with", |ui, _| {
-            ui.spacing_mut().item_spacing.x = 1.0;
-            for (method, text, tooltip) in [
-                (Method::Color, "Colour", "One colour"),
-                (Method::Skin, "Skin", "The colour of the nearest skin"),
-                (Method::Bands, "Bands", "Rind, flesh and core, by depth"),
-            ] {
-                if theme::choice(ui, self.method == method, text, tooltip) {
-                    self.method = method;
-                }
-            }
-        });
+        let methods = [
+            (Method::Color, "Colour", "One colour"),
+            (Method::Skin, "Skin", "The colour of the nearest skin"),
+            (Method::Bands, "Bands", "Rind, flesh and core, by depth"),
+        ];
+        choices(ui, "With", "What to fill it with", &mut self.method, &methods);
         for (name, color, thickness) in self.bands.iter_mut().filter(|_| self.method == Method::Bands) {
             row(ui, name, "Its colour", |ui, _| *color = color_button(ui, name, *color).unwrap_or(*color));
             let slider = Percent::new("Thickness", "As a share of the model's length");
