@@ -41,6 +41,10 @@ impl Bench {
         parse_script(&format!("[{commands}]"))?.into_iter().try_for_each(|line| self.apply(line.command))
     }
 
+    fn drag(&mut self, pixels: impl Iterator<Item = DVec2>) -> Result {
+        self.apply(Command::Drag { pixels: pixels.collect(), pressures: Vec::new() })
+    }
+
     fn draw(&mut self, pointer: Option<DVec2>) -> Result {
         self.editor.draw(pointer, 1.0)?;
         Ok(self.editor.wait()?)
@@ -103,7 +107,7 @@ fn strokes(bench: &mut Bench, with: &str) -> Result {
         let prepare = |bench: &mut Bench| {
             bench.open().and_then(|()| bench.brush(f64::from(percent) / 100.0, Reach::Visible))
         };
-        let drag = |bench: &mut Bench| bench.apply(Command::Drag { pixels: (0..100).map(circle).collect() });
+        let drag = |bench: &mut Bench| bench.drag((0..100).map(circle));
         bench.time(&format!("a circle in 100 frames, radius {percent}%, {with}"), prepare, drag)?;
     }
     Ok(())
@@ -147,11 +151,8 @@ fn sections(bench: &mut Bench, painted: &Path) -> Result {
         bench.time(&format!("one 5% dab on {place}"), prepare, |bench| {
             bench.script("Drag(pixels: [(640, 440)])")
         })?;
-        let line = |bench: &mut Bench| {
-            bench.apply(Command::Drag {
-                pixels: (0..50).map(|x| DVec2::new(540.0 + 4.0 * f64::from(x), 440.0)).collect(),
-            })
-        };
+        let line =
+            |bench: &mut Bench| bench.drag((0..50).map(|x| DVec2::new(540.0 + 4.0 * f64::from(x), 440.0)));
         bench.time(&format!("a line of them in 50 frames on {place}"), prepare, line)?;
     }
     Ok(())
@@ -237,10 +238,14 @@ fn main() -> Result {
     })?;
     bench.brush(0.01, Reach::Visible)?;
     let press = |bench: &mut Bench| {
-        bench.apply(Command::Press { pixel: circle(0) }).and_then(|()| bench.draw(Some(circle(0))))
+        bench
+            .apply(Command::Press { pixel: circle(0), pressure: None, straight: false })
+            .and_then(|()| bench.draw(Some(circle(0))))
     };
     let step = |bench: &mut Bench| {
-        bench.apply(Command::Move { pixels: vec![circle(1)] }).and_then(|()| bench.draw(Some(circle(1))))
+        bench
+            .apply(Command::Move { pixels: vec![circle(1)], pressures: Vec::new() })
+            .and_then(|()| bench.draw(Some(circle(1))))
     };
     bench.time("a frame of a 1% stroke, from move to picture", press, step)?;
     sections(&mut bench, &path)?;

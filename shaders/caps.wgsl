@@ -33,7 +33,7 @@ fn look_up_in_plane(position: vec3f, across: vec3f, down: vec3f) -> vec4f {
     var tap = 0u;
     loop {
         let within = (vec2f(vec2u(tap % taps.x, tap / taps.x)) + 0.5) / vec2f(taps) - 0.5;
-        sum += filter_level(tree.finest, position + within.x * across + within.y * down);
+        sum += filter_level(tree.finest, position + within.x * across + within.y * down, 0u);
         tap++;
         continuing {
             break if tap == taps.x * taps.y;

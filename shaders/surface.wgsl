@@ -11,13 +11,13 @@ struct Varyings {
     @location(0) @interpolate(perspective, centroid) at_centroid: vec4f,
     // Centroids are unevenly spaced, so derivatives are taken of this one.
     @location(1) at_center: vec3f,
+    // In the cube.
     @location(2) @interpolate(perspective, centroid) normal: vec3f,
 }
 
 @vertex
 fn vertex(@location(0) position: vec3f, @location(1) normal: vec4f) -> Varyings {
-    let turned = model.view_from_cube * vec4f(normal.xyz, 0.0);
-    return Varyings(model.clip_from_cube * vec4f(position, 1.0), vec4f(position, 1.0), position, turned.xyz);
+    return Varyings(model.clip_from_cube * vec4f(position, 1.0), vec4f(position, 1.0), position, normal.xyz);
 }
 
 @fragment
@@ -30,7 +30,13 @@ fn fragment(in: Varyings, @builtin(front_facing) front: bool) -> @location(0) ve
     if CLIPPED && select(any(above), all(above), model.corner != 0u) {
         discard;
     }
-    let level = choose_level(across, down);
-    let color = shade(look_up(position, level).rgb, level, position, in.normal * select(-1.0, 1.0, front));
+    // The face's own normal is noisy under a strong zoom, and the smooth one leans near edges. Their
+    // sum is near enough to pick the side of a wall.
+    let face = cross(down * 1e6, across * 1e6);
+    let side = select(-1.0, 1.0, front);
+    let sides = sides_of(face * side * inverseSqrt(max(dot(face, face), 1e-20)) + in.normal);
+    let level = choose_level(position, across, down);
+    let turned = model.view_from_cube * vec4f(in.normal * side, 0.0);
+    let color = shade(look_up(position, level, sides).rgb, level, position, turned.xyz);
     return vec4f(with_cursor(color, position, across, down), 1.0);
 }

@@ -13,8 +13,9 @@ use serde::{Deserialize, Serialize};
 pub struct Srgb(pub [u8; 3]);
 
 impl Srgb {
+    #[inline(always)]
     pub fn to_linear(self) -> Vec3 {
-        Vec3::from_array(self.0.map(decode))
+        Vec3::new(decode(self.0[0]), decode(self.0[1]), decode(self.0[2]))
     }
 
     pub fn from_linear(linear: Vec3) -> Self {
@@ -23,6 +24,7 @@ impl Srgb {
 }
 
 /// One sRGB byte as linear light.
+#[inline]
 pub fn decode(byte: u8) -> f32 {
     static LINEAR: LazyLock<[f32; 256]> = LazyLock::new(|| {
         std::array::from_fn(|byte| match byte as f32 / 255.0 {
@@ -103,6 +105,15 @@ impl Texel {
         self.rgb().to_linear().extend(decode(!self.0.to_le_bytes()[3]))
     }
 
+    /// A layer's texel in linear light, premultiplied.
+    #[inline(always)]
+    pub fn to_paint(self) -> Vec4 {
+        let t = (self.0 >> 24) as f32 * (1.0 / 255.0);
+        let curved = 2.0 * t.min(1.0 - t).powi(2);
+        self.rgb().to_linear().extend(1.0) * if t < 0.5 { curved } else { 1.0 - curved }
+    }
+
+    #[inline]
     pub fn rgb(self) -> Srgb {
         let [rgb @ .., _] = self.0.to_le_bytes();
         Srgb(rgb)

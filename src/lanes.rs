@@ -5,7 +5,7 @@
 //! instructions, so every processor paints the same bytes.
 
 pub use fearless_simd::{f32x16, i32x16, mask32x16, prelude::*};
-use glam::Vec3;
+use glam::{Vec3, Vec4};
 
 use crate::color::Texel;
 
@@ -71,6 +71,39 @@ impl<S: Simd> Vec3x16<S> {
     }
 
     #[inline(always)]
+    pub fn lane(self, lane: usize) -> Vec3 {
+        Vec3::new(self.0[0][lane], self.0[1][lane], self.0[2][lane])
+    }
+
+    /// Joins two, channel by channel.
+    #[inline(always)]
+    pub fn zip(self, other: Self, join: impl Fn(f32x16<S>, f32x16<S>) -> f32x16<S>) -> Self {
+        let ([x, y, z], [u, v, w]) = (self.0, other.0);
+        Self([join(x, u), join(y, v), join(z, w)])
+    }
+
+    #[inline(always)]
+    pub fn least(self) -> f32x16<S> {
+        self.0[0].min(self.0[1]).min(self.0[2])
+    }
+
+    #[inline(always)]
+    pub fn greatest(self) -> f32x16<S> {
+        self.0[0].max(self.0[1]).max(self.0[2])
+    }
+
+    /// From sRGB values, from 0 to 1, to linear light.
+    #[inline(always)]
+    pub fn decoded(self) -> Self {
+        Self([decode(self.0[0]), decode(self.0[1]), decode(self.0[2])])
+    }
+
+    #[inline(always)]
+    pub fn encoded(self) -> Self {
+        Self([curve(self.0[0]), curve(self.0[1]), curve(self.0[2])])
+    }
+
+    #[inline(always)]
     pub fn offset(self, by: Vec3) -> Self {
         let [x, y, z] = self.0;
         Self([x + by.x, y + by.y, z + by.z])
@@ -108,6 +141,41 @@ impl<S: Simd> Vec3x16<S> {
     }
 }
 
+/// Sixteen colours in linear light, premultiplied by their alpha.
+#[derive(Clone, Copy)]
+pub struct Paintx16<S: Simd> {
+    pub color: Vec3x16<S>,
+    pub alpha: f32x16<S>,
+}
+
+impl<S: Simd> Paintx16<S> {
+    #[inline(always)]
+    pub fn load(simd: S, paints: &[Vec4; LANES]) -> Self {
+        let mut channels = [[0.0; LANES]; 4];
+        for (lane, paint) in paints.iter().enumerate() {
+            [channels[0][lane], channels[1][lane], channels[2][lane], channels[3][lane]] = paint.to_array();
+        }
+        let [red, green, blue, alpha] = channels;
+        Self { color: Vec3x16::load(simd, &[red, green, blue]), alpha: f32x16::load_array(simd, alpha) }
+    }
+
+    #[inline(always)]
+    pub fn lerp(self, other: Self, t: f32x16<S>) -> Self {
+        Self { color: self.color.lerp(other.color, t), alpha: self.alpha + (other.alpha - self.alpha) * t }
+    }
+
+    /// The colour, no longer premultiplied.
+    #[inline(always)]
+    pub fn straight(self) -> Vec3x16<S> {
+        self.color.scale(self.alpha.max(1e-12).recip())
+    }
+
+    #[inline(always)]
+    pub fn to_texels(self) -> Texelx16<S> {
+        Texelx16::opaque(self.straight()).with_alpha(self.alpha)
+    }
+}
+
 /// Sixteen texels as they are stored.
 #[derive(Clone, Copy)]
 pub struct Texelx16<S: Simd>(pub i32x16<S>);
@@ -131,9 +199,19 @@ impl<S: Simd> Texelx16<S> {
 
     /// With a colour laid over them: premultiplied "over", divided through by the new alpha.
     #[inline(always)]
-    pub fn under(self, color: Vec3x16<S>, added: f32x16<S>) -> Self {
+    fn under(self, color: Vec3x16<S>, added: f32x16<S>) -> Self {
         let alpha = self.alpha() * (-added + 1.0) + added;
         Self::opaque(self.linear().lerp(color, added / alpha.max(1e-12))).with_alpha(alpha)
+    }
+
+    /// The same, or with the alpha `locked`, only the colour changed.
+    #[inline(always)]
+    pub fn painted(self, color: Vec3x16<S>, added: f32x16<S>, locked: bool) -> Self {
+        if locked {
+            Self::opaque(self.linear().lerp(color, added)).with_alpha(self.alpha())
+        } else {
+            self.under(color, added)
+        }
     }
 
     /// See [`Texel::flat_to_linear`].
@@ -153,8 +231,19 @@ impl<S: Simd> Texelx16<S> {
 
     #[inline(always)]
     pub fn linear(self) -> Vec3x16<S> {
-        let words = self.0;
-        Vec3x16([decode(byte(words, 0)), decode(byte(words, 1)), decode(byte(words, 2))])
+        self.srgb().decoded()
+    }
+
+    /// From 0 to 1.
+    #[inline(always)]
+    pub fn srgb(self) -> Vec3x16<S> {
+        const SHARE: f32 = 1.0 / 255.0;
+        Vec3x16([byte(self.0, 0) * SHARE, byte(self.0, 1) * SHARE, byte(self.0, 2) * SHARE])
+    }
+
+    #[inline(always)]
+    pub fn paint(self) -> Paintx16<S> {
+        Paintx16 { color: self.linear().scale(self.alpha()), alpha: self.alpha() }
     }
 
     #[inline(always)]
@@ -170,19 +259,23 @@ const ALPHA_BITS: i32 = 0xff << 24;
 
 /// The sRGB curve as a minimax polynomial, within 0.06 of a byte.
 #[inline(always)]
-fn decode<S: Simd>(byte: f32x16<S>) -> f32x16<S> {
-    let x = byte * (1.0 / 255.0);
+fn decode<S: Simd>(x: f32x16<S>) -> f32x16<S> {
     let curve = (((x * -0.111_134_8 + 0.518_301_2) * x + 0.563_816_6) * x + 0.027_956_02) * x;
     x.simd_lt(0.04045).select(x * (1.0 / 12.92), curve + 0.001_061_023)
 }
 
 /// Its inverse, as a minimax polynomial in the square root, within 0.09 of a byte.
 #[inline(always)]
-fn encode<S: Simd>(linear: f32x16<S>) -> i32x16<S> {
+fn curve<S: Simd>(linear: f32x16<S>) -> f32x16<S> {
     let s = linear.sqrt();
     let high = (s * 0.483_132_4 - 1.544_405_2) * s + 1.966_606_4;
     let curve = ((high * s - 1.380_184_2) * s + 1.514_831_8) * s - 0.039_981_25;
-    to_byte(linear.simd_lt(0.003_130_8).select(linear * 12.92, curve))
+    linear.simd_lt(0.003_130_8).select(linear * 12.92, curve)
+}
+
+#[inline(always)]
+fn encode<S: Simd>(linear: f32x16<S>) -> i32x16<S> {
+    to_byte(curve(linear))
 }
 
 #[cfg(test)]
@@ -207,7 +300,7 @@ mod tests {
         for value in 0..=255 {
             let exact = color::decode(value);
             let (decoded, encoded) = vectorized!(simd => {
-                (decode(splat(simd, value.into()))[0], encode(splat(simd, exact))[0])
+                (decode(splat(simd, f32::from(value) / 255.0))[0], encode(splat(simd, exact))[0])
             });
             assert!((decoded - exact).abs() < 6e-4);
             assert_eq!(encoded, i32::from(value));

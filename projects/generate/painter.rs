@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use glam::{DVec3, UVec2};
 use octopaint::{
-    editor::{Command, Editor, Navigation},
+    editor::{Command, Editor, LayerChange, Navigation},
     formats,
     mesh::Soup,
     paint::{Brush, Reach},
@@ -39,8 +39,8 @@ impl Painter {
 
     /// Fills the first layer.
     pub fn base(&mut self, color: &str) -> Result {
-        self.apply(Command::Layer { layer: None, name: Some("Base".to_owned()), visible: None })?;
-        self.apply(Command::Fill { color: Some(color.parse()?) })
+        self.apply(Command::Layer(LayerChange { name: Some("Base".to_owned()), ..Default::default() }))?;
+        self.apply(Command::fill(Some(color.parse()?)))
     }
 
     pub fn layer(&mut self, name: &str) -> Result {
@@ -55,6 +55,7 @@ impl Painter {
             opacity,
             reach,
             spacing: 0.05,
+            refine: false,
             ..Brush::default()
         }))
     }
@@ -65,9 +66,9 @@ impl Painter {
 
     /// Along a curve from 0 to 1.
     pub fn line(&mut self, radius: f64, segments: u32, curve: impl Fn(f64) -> DVec3) -> Result {
-        self.apply(Command::brush(Brush { radius, ..*self.editor.brush() }))?;
+        self.apply(Command::brush(Brush { radius, ..self.editor.brush().clone() }))?;
         let points = (0..=segments).map(|i| curve(f64::from(i) / f64::from(segments.max(1))));
-        self.apply(Command::Stroke { points: points.collect() })
+        self.apply(Command::Stroke { points: points.collect(), pressures: Vec::new() })
     }
 
     /// Leaves an empty layer on top for the user.

@@ -5,6 +5,8 @@
 // one more turn of a loop that tests first, with the results masked. That doubled a frame's time.
 
 struct Tree {
+    // The level of the paint where it is not refined, and the finest that is anywhere.
+    base: u32,
     finest: u32,
     // N is 2 to this power.
     node_bits: u32,
@@ -17,10 +19,12 @@ struct Tree {
 @group(2) @binding(2) var mask_pool: texture_2d_array<u32>;
 @group(2) @binding(3) var texel_pool: texture_2d_array<u32>;
 
-// A cell's alpha. The fourth value, zero, is for cells outside the cube.
+// A cell's alpha. Zero is for cells outside the cube.
 const CHILD = 1u;
-const BRICK = 2u;
-const CONSTANT = 3u;
+const CONSTANT = 2u;
+const BRICK = 3u;
+// A brick in two sheets, across X. Y and Z follow.
+const WALL = 4u;
 
 // Set in a record's addresses when the brick has one value for all its texels.
 const UNIFORM = 0x80000000u;
@@ -53,6 +57,16 @@ fn kind(cell: u32) -> u32 {
     return cell >> 24u;
 }
 
+// The same for the sheet that a face is in. `sides` has a bit for each axis that its normal is against.
+fn find_sheet(level: u32, brick: vec3u, sides: u32) -> u32 {
+    let cell = walk(level, brick);
+    return cell + (((sides << WALL) >> kind(cell)) & 1u);
+}
+
+fn sides_of(normal: vec3f) -> u32 {
+    return dot(select(vec3u(0u), vec3u(1u, 2u, 4u), normal < vec3f(0.0)), vec3u(1u));
+}
+
 struct Texel {
     // In linear light. The fourth is the share that comes through from under the paint.
     color: vec4f,
@@ -68,7 +82,7 @@ fn read_texel(cell: u32, texel: vec3u) -> Texel {
     let own = 1u << (bit & 31u);
     let address = select(record.y + countOneBits(record.x & (own - 1u)), record.y - UNIFORM, record.y >= UNIFORM);
     let value = textureLoad(texel_pool, pool_place(address), pool_layer(address), 0).x;
-    return Texel(decode_srgb(unpack4x8unorm(value ^ 0xff000000u)), kind(cell) == BRICK && (record.x & own) != 0u);
+    return Texel(decode_srgb(unpack4x8unorm(value ^ 0xff000000u)), kind(cell) >= BRICK && (record.x & own) != 0u);
 }
 
 // Corner 0 is the lowest; bits 0, 1 and 2 are a step in x, y and z.
@@ -77,7 +91,7 @@ fn corner_step(corner: u32) -> vec3u {
 }
 
 // Trilinear filtering on one level, among the texels that are on the surface.
-fn filter_level(level: u32, position: vec3f) -> vec4f {
+fn filter_level(level: u32, position: vec3f, sides: u32) -> vec4f {
     let between_centres = clamp(position * resolution(level) - 0.5, vec3f(0.0), vec3f(resolution(level) - 1.0));
     let lowest = vec3u(between_centres);
     let share = fract(between_centres);
@@ -90,11 +104,11 @@ fn filter_level(level: u32, position: vec3f) -> vec4f {
     var any_brick = false;
     var crossed = 0u;
     loop {
-        let cell = walk(level, (lowest >> vec3u(3u)) + corner_step(crossed));
+        let cell = find_sheet(level, (lowest >> vec3u(3u)) + corner_step(crossed), sides);
         near_cells = select(near_cells, vec4u(cell), (vec4u(0u, 1u, 2u, 3u) & vec4u(crossings)) == vec4u(crossed));
         far_cells = select(far_cells, vec4u(cell), (vec4u(4u, 5u, 6u, 7u) & vec4u(crossings)) == vec4u(crossed));
         inherited = select(inherited, cell, kind(cell) == CONSTANT);
-        any_brick |= kind(cell) == BRICK;
+        any_brick |= kind(cell) >= BRICK;
         // The next subset of the crossings.
         crossed = (crossed - crossings) & crossings;
         continuing {
@@ -123,19 +137,34 @@ fn filter_level(level: u32, position: vec3f) -> vec4f {
 }
 
 // The level on which a texel has the area of a pixel's footprint. Going by the footprint's longer
-// side would blur all paint that is seen aslant, so that only counts beyond 9 to 1.
-fn choose_level(across: vec3f, down: vec3f) -> f32 {
+// side would blur all paint that is seen aslant, so that only counts beyond 9 to 1. It is
+// no finer than the paint there.
+fn choose_level(position: vec3f, across: vec3f, down: vec3f) -> f32 {
     let longer_squared = max(dot(across, across), dot(down, down));
     let area = max(length(cross(across, down)), longer_squared / 9.0);
-    return clamp(-0.5 * log2(max(area, 1e-20)) - 3.0, 0.0, f32(tree.finest));
+    let wanted = clamp(-0.5 * log2(max(area, 1e-20)) - 3.0, 0.0, f32(tree.finest));
+    return min(wanted, f32(leaf_level(position, wanted)));
+}
+
+// The level of the paint at a point, or the first that is as fine as `wanted`. Refined bricks are
+// always present.
+fn leaf_level(position: vec3f, wanted: f32) -> u32 {
+    var level = tree.base;
+    while f32(level) < wanted {
+        if kind(walk(level + 1u, vec3u(position * resolution(level + 1u)) >> vec3u(3u))) < BRICK {
+            break;
+        }
+        level++;
+    }
+    return level;
 }
 
 // A texel's colour, blended from the two levels nearest to `level`.
-fn look_up(position: vec3f, level: f32) -> vec4f {
+fn look_up(position: vec3f, level: f32, sides: u32) -> vec4f {
     var color = vec4f(0.0);
     var whole = floor(level);
     loop {
-        color += filter_level(u32(whole), position) * (1.0 - abs(level - whole));
+        color += filter_level(u32(whole), position, sides) * (1.0 - abs(level - whole));
         whole += 1.0;
         continuing {
             break if whole > ceil(level);

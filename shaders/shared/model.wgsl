@@ -6,6 +6,7 @@ const UNLIT = 1u;
 const STEPS = 2u;
 const LOD = 3u;
 const BRICKS = 4u;
+const DETAIL = 5u;
 
 struct Model {
     clip_from_cube: mat4x4f,
@@ -32,6 +33,10 @@ fn shade(paint: vec3f, level: f32, position: vec3f, normal: vec3f) -> vec3f {
         case STEPS: { color = heat(log2(f32(lookup_steps)) / 6.0); }
         case LOD: { color = heat((f32(tree.finest) - level) / 6.0); }
         case BRICKS: { color = brick_color(position, u32(round(level))); }
+        case DETAIL: {
+            let finer = f32(leaf_level(position, f32(tree.finest)) - tree.base);
+            color = mix(color, heat(finer / 5.0), 0.55 * saturate(finer));
+        }
         default: {}
     }
     if SHADING != UNLIT {
@@ -66,5 +71,5 @@ fn brick_color(position: vec3f, level: u32) -> vec3f {
     let brick = vec3u(position * resolution(level)) >> vec3u(3u);
     let mixed = dot(brick, vec3u(0x9e3779b1u, 0x85ebca77u, 0xc2b2ae3du)) + level;
     let random = unpack4x8unorm((mixed ^ (mixed >> 15u)) * 0x2c1b3c6du).gba;
-    return select(vec3f(0.25), 0.05 + 0.9 * random * random, kind(walk(level, brick)) == BRICK);
+    return select(vec3f(0.25), 0.05 + 0.9 * random * random, kind(walk(level, brick)) >= BRICK);
 }

@@ -9,7 +9,10 @@ use std::{
 use serde::Serialize;
 
 use super::{CliError, warn_if_softened};
-use crate::editor::{Command, Editor, Outcome, ScriptLine, read_script};
+use crate::{
+    editor::{Command, Editor, Outcome, ScriptLine, read_script},
+    formats::shelf::Shelf,
+};
 
 #[derive(Serialize)]
 struct Row<'a> {
@@ -20,7 +23,8 @@ struct Row<'a> {
 }
 
 pub fn script(path: &Path, json: bool) -> Result<(), CliError> {
-    let mut editor = Editor::new(None);
+    let mut editor = Editor::new(None).with_shelf(Shelf::open(Shelf::usual_folder()));
+    editor.shelf().faults.iter().for_each(|fault| eprintln!("warning: {fault}"));
     for ScriptLine { command, name, line } in read_script(path)? {
         let draws = matches!(command, Command::Render { .. });
         let asked_resolution = if let Command::Open { resolution, .. } = command { resolution } else { None };

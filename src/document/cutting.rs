@@ -22,6 +22,10 @@ impl Derived {
     pub fn whole(models: usize) -> Self {
         Self { cuts: Default::default(), cutaways: vec![Cutaway::default(); models], version: 0 }
     }
+
+    pub fn without_cuts(&self) -> Self {
+        Self { cuts: Default::default(), cutaways: self.cutaways.clone(), version: self.version }
+    }
 }
 
 impl Document {
@@ -32,6 +36,12 @@ impl Document {
     /// It differs whenever the setup may.
     pub fn setup_version(&self) -> u64 {
         self.derived.version
+    }
+
+    /// For when the models or their parts' styles have changed.
+    pub(super) fn derive_again(&mut self) {
+        self.derived.cuts = Default::default();
+        self.set_setup(self.setup.clone());
     }
 
     /// Its parts must exist, and it must have no fault.
@@ -56,7 +66,7 @@ impl Document {
             Cutaway {
                 clip: clip.in_cube(mesh.fit()),
                 treatments: special.then(|| each().collect()),
-                caps: Vec::new(),
+                ..Cutaway::default()
             }
         });
         self.derived.cutaways = cutaways.collect();
@@ -71,6 +81,14 @@ impl Document {
                 .zip(mesh.solid().parts())
                 .map(move |(part, own)| (PartId { model, part }, own.name.as_str()))
         })
+    }
+
+    /// Whether all of a model's parts are.
+    pub fn is_hidden(&self, model: usize) -> bool {
+        self.cutaway(model)
+            .treatments
+            .as_ref()
+            .is_some_and(|each| each.iter().all(|&one| one == Treatment::Hidden))
     }
 
     /// The cut of one plane alone, if it is set.
@@ -102,12 +120,13 @@ impl Document {
         }
     }
 
-    /// With no caps in it.
+    /// With no caps or other models in it.
     pub fn cutaway(&self, model: usize) -> &Cutaway {
         &self.derived.cutaways[model]
     }
 
-    pub fn cutaway_with_caps(&self, model: usize) -> Cutaway {
+    /// With all that may hide the model's skin.
+    pub fn cutaway_in_scene(&self, model: usize) -> Cutaway {
         let (fit, mut caps) = (self.models[model].mesh().fit(), Vec::new());
         for (plane, cut) in (0..PLANES).filter_map(|plane| Some((plane, self.cut(plane)?))) {
             let on_cap = self.on_cap(plane);
@@ -121,6 +140,8 @@ impl Document {
                 caps.extend(corners.windows(2).skip(1).map(|edge| [corners[0], edge[0], edge[1]]));
             }
         }
-        Cutaway { caps, ..self.cutaway(model).clone() }
+        let others = self.meshes().enumerate().filter(|&(other, _)| other != model);
+        let others = others.map(|(other, mesh)| (mesh.clone(), self.cutaway(other).clone())).collect();
+        Cutaway { caps, others, ..self.cutaway(model).clone() }
     }
 }

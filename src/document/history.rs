@@ -1,85 +1,99 @@
 //! Undo and redo. A step holds only the bricks that its change replaced.
 
-use std::collections::VecDeque;
+use std::{collections::VecDeque, sync::Arc};
 
-use super::CanvasId;
-use crate::layers::Change;
-
-/// Beyond this the oldest steps are forgotten. The newest is always kept.
-const MOST_BYTES: usize = 1 << 30;
+use super::{Document, Edit, Step};
 
 /// Names one state of a document. Undoing back to a state brings back its name.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Revision(u64);
 
-/// Changes to different canvases, which are undone together.
-pub type Step = Vec<(CanvasId, Change)>;
-
+#[derive(Clone)]
 struct Entry {
-    step: Step,
+    step: Arc<Step>,
     bytes: usize,
     leads_to: Revision,
 }
 
-#[derive(Default)]
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Way {
+    Undo,
+    Redo,
+}
+
+/// Clones share their steps.
+#[derive(Clone)]
 pub struct History {
-    past: VecDeque<Entry>,
-    future: VecDeque<Entry>,
+    /// By [`Way`]. The next step is the last.
+    stacks: [VecDeque<Entry>; 2],
     revision: Revision,
     newest: u64,
+    /// Beyond this the oldest steps are forgotten. The newest is always kept.
+    most_bytes: usize,
+}
+
+impl Default for History {
+    fn default() -> Self {
+        Self { stacks: Default::default(), revision: Revision(0), newest: 0, most_bytes: Self::DEFAULT_BYTES }
+    }
 }
 
 impl History {
+    pub const DEFAULT_BYTES: usize = 1 << 30;
+
     pub fn revision(&self) -> Revision {
         self.revision
     }
 
-    pub fn can_undo(&self) -> bool {
-        !self.past.is_empty()
-    }
-
-    pub fn can_redo(&self) -> bool {
-        !self.future.is_empty()
+    pub fn next(&self, way: Way) -> Option<&Step> {
+        self.stacks[way as usize].back().map(|entry| &*entry.step)
     }
 
     pub fn bytes(&self) -> usize {
-        self.past.iter().chain(&self.future).map(|entry| entry.bytes).sum()
+        self.stacks.iter().flatten().map(|entry| entry.bytes).sum()
     }
 
     pub(super) fn record(&mut self, undo: Step) {
-        self.future.clear();
-        self.past.push_back(Entry::new(undo, self.revision));
+        self.stacks[Way::Redo as usize].clear();
         self.newest += 1;
-        self.revision = Revision(self.newest);
-        while self.past.len() > 1 && self.bytes() > MOST_BYTES {
-            self.past.pop_front();
+        self.push(Way::Undo, undo, Revision(self.newest));
+    }
+
+    fn push(&mut self, way: Way, step: Step, revision: Revision) {
+        let leads_to = std::mem::replace(&mut self.revision, revision);
+        self.stacks[way as usize].push_back(Entry {
+            bytes: step.iter().map(Edit::bytes).sum(),
+            step: step.into(),
+            leads_to,
+        });
+        self.limit(self.most_bytes);
+    }
+
+    fn limit(&mut self, most_bytes: usize) {
+        let mut excess = self.bytes().saturating_sub(most_bytes);
+        self.most_bytes = most_bytes;
+        for stack in &mut self.stacks {
+            while excess > 0 && stack.len() > 1 {
+                excess -= stack.pop_front().map_or(0, |entry| entry.bytes).min(excess);
+            }
         }
     }
-
-    /// `apply` makes a step, and returns the one that takes it back.
-    pub(super) fn undo(&mut self, apply: impl FnOnce(Step) -> Step) -> bool {
-        travel(&mut self.past, &mut self.future, &mut self.revision, apply)
-    }
-
-    pub(super) fn redo(&mut self, apply: impl FnOnce(Step) -> Step) -> bool {
-        travel(&mut self.future, &mut self.past, &mut self.revision, apply)
-    }
 }
 
-impl Entry {
-    fn new(step: Step, leads_to: Revision) -> Self {
-        Self { bytes: step.iter().map(|(_, change)| change.bytes()).sum(), step, leads_to }
+impl Document {
+    pub fn history(&self) -> &History {
+        &self.history
     }
-}
 
-fn travel(
-    from: &mut VecDeque<Entry>,
-    to: &mut VecDeque<Entry>,
-    revision: &mut Revision,
-    apply: impl FnOnce(Step) -> Step,
-) -> bool {
-    let Some(entry) = from.pop_back() else { return false };
-    to.push_back(Entry::new(apply(entry.step), *revision));
-    *revision = entry.leads_to;
-    true
+    pub fn limit_history(&mut self, most_bytes: usize) {
+        self.history.limit(most_bytes);
+    }
+
+    /// Undoes or redoes one step, if there is one.
+    pub fn travel(&mut self, way: Way) {
+        if let Some(entry) = self.history.stacks[way as usize].pop_back() {
+            let back = self.apply(Arc::unwrap_or_clone(entry.step));
+            self.history.push(if way == Way::Undo { Way::Redo } else { Way::Undo }, back, entry.leads_to);
+        }
+    }
 }

@@ -1,19 +1,20 @@
 //! What a user works on: models, their paint, its history, and how they are cut open.
 
 mod cutting;
+mod edit;
 mod history;
 mod liquid;
 mod picking;
 mod setup;
 
-use std::sync::Arc;
+use std::{path::PathBuf, sync::Arc};
 
-use self::{
-    cutting::Derived,
-    history::{History, Step},
-};
+use glam::DVec3;
+
+use self::cutting::Derived;
 pub use self::{
-    history::Revision,
+    edit::{Edit, Member, Step},
+    history::{History, Revision, Way},
     liquid::{LiquidPreset, LiquidSettings, Masses, Spill, Spout, WetCell, liquid_presets},
     picking::{Hit, Site},
     setup::{CapStyle, NamedView, Setup},
@@ -22,7 +23,8 @@ use crate::{
     color::Srgb,
     layers::{Canvas, Change, Layer},
     mesh::{Bounds, Mesh},
-    tree::{Level, Tree},
+    paint::{Feature, Relief, Stencil},
+    tree::{Detail, Level, Tree},
 };
 
 /// Unpainted surface: a light primer grey, on which white paint still shows.
@@ -31,8 +33,12 @@ pub const BASE_COLOR: Srgb = Srgb([0xc8, 0xc8, 0xc8]);
 /// Resolution 512. A volume has far more texels than its surface.
 const INTERIOR_LEVEL: Level = Level(6);
 
+/// Clones share the mesh and all texels.
+#[derive(Clone)]
 pub struct Model {
     pub name: String,
+    /// The file that its mesh was read from. It is not saved, so a project tells nothing of its maker's folders.
+    pub source: Option<PathBuf>,
     /// The paint on its surface.
     pub skin: Canvas,
     /// The paint in its volume, which shows on caps.
@@ -41,13 +47,20 @@ pub struct Model {
 
 impl Model {
     pub fn unpainted(name: String, mesh: Mesh, level: Level) -> Self {
-        Self::with_skin(name, Canvas::new(Tree::new(Arc::new(mesh)), level, Some(BASE_COLOR), first_layers()))
+        Self::with_skin(
+            name,
+            Canvas::new(Tree::new(Arc::new(mesh)), Detail::uniform(level), Some(BASE_COLOR), first_layers()),
+        )
     }
 
     pub fn with_skin(name: String, skin: Canvas) -> Self {
-        let interior =
-            Canvas::new(Tree::solid(Arc::clone(skin.tree().mesh())), INTERIOR_LEVEL, None, first_layers());
-        Self { name, skin, interior }
+        let interior = Canvas::new(
+            Tree::solid(Arc::clone(skin.tree().mesh())),
+            Detail::uniform(INTERIOR_LEVEL),
+            None,
+            first_layers(),
+        );
+        Self { name, source: None, skin, interior }
     }
 
     pub fn mesh(&self) -> &Mesh {
@@ -69,30 +82,40 @@ pub struct CanvasId {
 pub struct Document {
     /// Never empty.
     models: Vec<Model>,
-    /// The model that was changed last. Layer commands and fills apply to it.
+    /// The model that was selected or painted last. Layer commands and fills apply to it.
     active: usize,
     history: History,
     setup: Setup,
     derived: Derived,
+    /// The last that paint was confined by.
+    relief: Option<Arc<Relief>>,
 }
 
 impl Document {
     pub fn new(models: Vec<Model>) -> Self {
         assert!(!models.is_empty(), "a document has a model");
         let derived = Derived::whole(models.len());
-        Self { models, active: 0, history: History::default(), setup: Setup::default(), derived }
+        Self {
+            models,
+            active: 0,
+            history: History::default(),
+            setup: Setup::default(),
+            derived,
+            relief: None,
+        }
     }
 
-    /// A copy with no history, for another thread to read.
+    /// A copy for another thread, which shares the meshes, all texels and the history's steps.
     pub fn snapshot(&self) -> Self {
-        let copy = |Model { name, skin, interior }: &Model| Model {
-            name: name.clone(),
-            skin: skin.snapshot(),
-            interior: interior.snapshot(),
-        };
-        let mut snapshot = Self::new(self.models.iter().map(copy).collect());
-        snapshot.set_setup(self.setup.clone());
-        snapshot
+        let (history, setup, relief) = (self.history.clone(), self.setup.clone(), self.relief.clone());
+        Self {
+            models: self.models.clone(),
+            active: self.active,
+            history,
+            setup,
+            derived: self.derived.without_cuts(),
+            relief,
+        }
     }
 
     pub fn models(&self) -> &[Model] {
@@ -105,6 +128,11 @@ impl Document {
 
     pub fn active_model(&self) -> &Model {
         &self.models[self.active]
+    }
+
+    /// It must exist.
+    pub fn select(&mut self, model: usize) {
+        self.active = model;
     }
 
     pub fn active_skin(&self) -> CanvasId {
@@ -123,51 +151,56 @@ impl Document {
 
     /// For work that is not a step of the history, or that [`Self::record`] makes one.
     pub fn canvas_mut(&mut self, id: CanvasId) -> &mut Canvas {
-        canvas_of(&mut self.models, id)
+        let model = &mut self.models[id.model];
+        if id.inside { &mut model.interior } else { &mut model.skin }
     }
 
     pub fn bounds(&self) -> Bounds {
         Bounds::of(self.meshes().map(|mesh| mesh.fit().bounds).flat_map(|Bounds(min, max)| [min, max]))
     }
 
-    /// Changes the active model's skin, as one step of the history.
-    pub fn change(&mut self, change: Change) {
-        self.change_all(vec![(self.active_skin(), change)]);
+    /// Of the meshes and the paint, without visiting any brick.
+    pub fn bytes_at_most(&self) -> usize {
+        self.models
+            .iter()
+            .map(|model| model.mesh().bytes() + model.skin.bytes_at_most() + model.interior.bytes_at_most())
+            .sum()
     }
 
-    /// Changes different canvases, as one step of the history.
-    pub fn change_all(&mut self, changes: Step) {
-        let undo = apply(&mut self.models, changes);
+    /// What confines paint on a model to the features that the setup names, if it names any.
+    pub fn relief(&mut self, model: usize, up: DVec3) -> Option<Stencil> {
+        let (confine, mesh) = (
+            Some(self.setup.confine).filter(|confine| confine.to != Feature::Anywhere)?,
+            self.models[model].skin.tree().mesh(),
+        );
+        let relief =
+            Relief::new(self.relief.take(), mesh, &confine, mesh.fit().direction_to_cube(up).as_vec3());
+        Some(Stencil::Relief(Arc::clone(self.relief.insert(relief)), confine))
+    }
+
+    /// Changes the active model's skin, as one step of the history.
+    pub fn change(&mut self, change: Change) {
+        self.edit(vec![Edit::Canvas(self.active_skin(), change)]);
+    }
+
+    /// Makes a step, and adds it to the history.
+    pub fn edit(&mut self, step: Step) {
+        let undo = self.apply(step);
         self.record(undo);
     }
 
     /// Adds a step for changes that have been made, if there were any, given what takes them back.
     pub fn record(&mut self, undo: Step) {
-        if let Some((first, _)) = undo.first() {
-            self.active = first.model;
-            self.history.record(undo);
+        match undo.first() {
+            Some(Edit::Canvas(id, _)) => self.active = id.model,
+            Some(_) => {}
+            None => return,
         }
+        self.history.record(undo);
     }
 
-    /// Returns whether there was a step to undo.
-    pub fn undo(&mut self) -> bool {
-        self.history.undo(|step| apply(&mut self.models, step))
+    /// Undoes changes that were never recorded.
+    pub fn take_back(&mut self, undo: Step) {
+        self.apply(undo);
     }
-
-    pub fn redo(&mut self) -> bool {
-        self.history.redo(|step| apply(&mut self.models, step))
-    }
-
-    pub fn history(&self) -> &History {
-        &self.history
-    }
-}
-
-fn canvas_of(models: &mut [Model], id: CanvasId) -> &mut Canvas {
-    let model = &mut models[id.model];
-    if id.inside { &mut model.interior } else { &mut model.skin }
-}
-
-fn apply(models: &mut [Model], step: Step) -> Step {
-    step.into_iter().map(|(id, change)| (id, canvas_of(models, id).apply(change))).collect()
 }

@@ -1,5 +1,5 @@
-//! How the models are cut open and shown, and what liquid is poured on them. It is saved with the project, but like the camera it is
-//! not part of the history: Undo always takes back paint.
+//! How the models are cut open and shown, and how they are painted and poured on. It is saved with the
+//! project. Apart from the parts' styles it is, like the camera, not part of the history.
 
 use std::collections::BTreeMap;
 
@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::{LiquidSettings, Spout};
 use crate::{
     color::Srgb,
+    paint::{Confine, Symmetry},
     section::{PartId, PartStyle, Sections},
     view::Camera,
 };
@@ -54,6 +55,10 @@ pub struct Setup {
     pub views: Vec<NamedView>,
     pub liquid: LiquidSettings,
     pub taps: Vec<Spout>,
+    pub symmetry: Symmetry,
+    pub confine: Confine,
+    /// The user's own colours.
+    pub palette: Vec<Srgb>,
 }
 
 impl Setup {
@@ -62,8 +67,18 @@ impl Setup {
     }
 
     pub fn set_style(&mut self, part: PartId, style: PartStyle) {
-        self.parts.insert(part, style);
-        self.parts.retain(|_, style| *style != PartStyle::default());
+        if style == PartStyle::default() {
+            self.parts.remove(&part)
+        } else {
+            self.parts.insert(part, style)
+        };
+    }
+
+    /// Gives each part its model's new number, or drops it if that has none.
+    pub(super) fn renumber(&mut self, number: impl Fn(usize) -> Option<usize>) {
+        let moved = |id: &PartId| Some(PartId { model: number(id.model)?, ..*id });
+        self.parts = self.parts.iter().filter_map(|(id, &style)| Some((moved(id)?, style))).collect();
+        self.views.iter_mut().for_each(|view| view.hidden = view.hidden.iter().filter_map(moved).collect());
     }
 
     /// Where it has no paint.
@@ -86,6 +101,8 @@ impl Setup {
                 .iter()
                 .find_map(|view| view.camera.fault())
                 .or(self.liquid.fault())
+                .or(self.symmetry.fault())
+                .or(self.confine.fault())
                 .or(self.taps.iter().find_map(Spout::fault))
         }
     }

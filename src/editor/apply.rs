@@ -1,18 +1,23 @@
 //! The dispatcher.
 
+use std::mem;
+
 use glam::DVec3;
 
 use super::{
-    Command, CommandError, DisplaySettings, Editor, Outcome, exports, interior, layers,
+    Command, CommandError, DisplaySettings, Editor, Outcome,
+    brushes::named,
+    exports,
+    gesture::CloneSource,
+    interior, layers, models,
     navigation::{self, Placement},
     outcome::ensure,
     sections, views,
 };
 use crate::{
-    document::{CapStyle, LiquidSettings, liquid_presets},
+    document::{CapStyle, LiquidSettings, Way, liquid_presets},
     formats,
-    paint::{Brush, presets},
-    progress::Progress,
+    paint::Filling,
     section::PartStyle,
     view::View,
 };
@@ -27,24 +32,55 @@ impl Editor {
             self.release();
         }
         // On one of rayon's own threads, handing out work costs far less than from outside.
-        let outcome = rayon::scope(|_| self.dispatch(command));
+        let outcome = rayon::scope(|_| self.note_step(command, false));
         self.sync();
         outcome
     }
 
-    fn dispatch(&mut self, command: Command) -> Result<Outcome, CommandError> {
+    /// Dispatches a command, and notes any step that it makes as one that can be amended.
+    fn note_step(&mut self, command: Command, amends: bool) -> Result<Outcome, CommandError> {
+        let revision = |editor: &Self| editor.document().ok().map(|document| document.history().revision());
+        let (kind, before) = (mem::discriminant(&command), revision(self));
+        let travels = matches!(command, Command::Undo | Command::Redo | Command::Amend(_));
+        let outcome = self.dispatch(command, amends)?;
+        if !travels && revision(self) != before {
+            self.amendable = revision(self).map(|revision| (kind, revision));
+        }
+        Ok(outcome)
+    }
+
+    fn amend(&mut self, command: Command) -> Result<Outcome, CommandError> {
+        let allowed = matches!(
+            command,
+            Command::Layer(_) | Command::Part { .. } | Command::Place { .. } | Command::Decal(_)
+        );
+        ensure(allowed, "only Layer, Part, Place and Decal can be amended")?;
+        let newest = (mem::discriminant(&command), self.document()?.history().revision());
+        if self.amendable != Some(newest)
+            || self.liquid().is_some_and(|liquid| liquid.is_under_way())
+                && matches!(command, Command::Place { .. })
+        {
+            return self.note_step(command, false);
+        }
+        self.document_mut()?.travel(Way::Undo);
+        let outcome = self.note_step(command, true);
+        if outcome.is_err() {
+            self.document_mut()?.travel(Way::Redo);
+        }
+        outcome
+    }
+
+    fn dispatch(&mut self, command: Command, amends: bool) -> Result<Outcome, CommandError> {
         match command {
             Command::Open { .. }
             | Command::OpenSample { .. }
             | Command::Save { .. }
-            | Command::FillInterior { .. }
-            | Command::FillInteriorFromSkin { .. }
             | Command::ExportSlices { .. } => {
                 let job = self.begin(&command)?.expect("these commands are jobs");
-                return Ok(self.finish(job.run(&Progress::default())?));
+                return Ok(self.finish(job.run(&Default::default())?));
             }
             Command::Close => {
-                self.workspace = None;
+                self.set_workspace(None);
                 self.display.iter_mut().for_each(|display| display.show(Vec::new()));
             }
 
@@ -73,48 +109,73 @@ impl Editor {
                 });
             }
 
-            Command::Brush { preset, color, radius, hardness, opacity, flow, spacing, reach, depth } => {
-                let preset =
-                    preset.map(|name| named(presets(), |preset| &preset.name, "preset", name)).transpose()?;
-                let old = preset.map_or(self.brush, |preset| self.brush.with_preset(preset));
-                let brush = Brush {
-                    color: color.unwrap_or(old.color),
-                    radius: radius.unwrap_or(old.radius),
-                    hardness: hardness.unwrap_or(old.hardness),
-                    opacity: opacity.unwrap_or(old.opacity),
-                    flow: flow.unwrap_or(old.flow),
-                    spacing: spacing.unwrap_or(old.spacing),
-                    reach: reach.unwrap_or(old.reach),
-                    depth: depth.unwrap_or(old.depth),
-                };
-                self.brush = brush.fault().map_or(Ok(brush), |fault| Err(CommandError::Invalid(fault)))?;
-                self.radius_given |= radius.is_some();
+            Command::Brush(change) => self.set_brush(*change)?,
+            Command::SavePreset { name, description } => self.save_preset(name, description)?,
+            Command::RemovePreset { name } => self.remove_preset(&name)?,
+            Command::Palette { colors } => {
+                sections::set_up(self.document_mut()?, |setup| setup.palette = colors)?
+            }
+            Command::Symmetry(symmetry) => {
+                sections::set_up(self.document_mut()?, |setup| setup.symmetry = symmetry)?
+            }
+            Command::Confine(confine) => {
+                sections::set_up(self.document_mut()?, |setup| setup.confine = confine)?
             }
             Command::Tool(tool) => self.tool = tool,
-            Command::Press { pixel } => return self.press(&[pixel]),
-            Command::Move { pixels } => return self.move_through(&pixels),
+            Command::CloneFrom { at } => self.source = Some(CloneSource::At(self.skin_at(at)?.position)),
+            Command::Press { pixel, straight: true, .. } => return self.press_straight(pixel),
+            Command::Press { pixel, pressure, .. } => return self.press(&[pixel], pressure.as_slice()),
+            Command::Move { pixels, pressures } => return self.move_through(&pixels, &pressures),
+            Command::Hold { seconds } => return self.hold(seconds),
             Command::Release => self.release(),
             Command::Cancel => self.cancel(),
-            Command::Drag { pixels } => {
-                let outcome = self.press(&pixels);
+            Command::Drag { pixels, pressures } => {
+                let outcome = self.press(&pixels, &pressures);
                 self.release();
                 return outcome;
             }
-            Command::Stroke { points } => return self.stroke(&points),
+            Command::Stroke { points, pressures } => return self.stroke(&points, &pressures),
             Command::Pick { pixel } => return self.pick(pixel),
-            Command::Fill { color } => {
-                let color = color.unwrap_or(self.brush.color);
-                layers::fill(self.document_mut()?, color)?;
-            }
+            Command::Fill { color, only_shown } => self.fill(color, only_shown)?,
+            Command::FillPart { part, color } => self.fill_part(&part, color)?,
+            Command::FillPatch { at, angle, color } => self.fill_patch(at, angle, color)?,
+            Command::FillSimilar { at, tolerance, color } => self.fill_similar(at, tolerance, color)?,
+            Command::Gradient { from, to, color, to_color } => self.gradient([from, to], color, to_color)?,
+            Command::Decal(decal) => self.place_decal(decal, amends)?,
+            Command::Photo { image, opacity } => self.project_photo(&image, opacity)?,
             Command::Undo => self.undo()?,
-            Command::Redo => _ = self.document_mut()?.redo(),
+            Command::Redo => self.redo()?,
+            Command::Amend(command) => return self.amend(*command),
+
+            Command::Refine { at, radius, resolution } => {
+                self.set_detail(at, radius, resolution.or(Some(self.brush.resolution)))?
+            }
+            Command::Coarsen { at, radius } => self.set_detail(at, radius, None)?,
+            Command::Resolution { resolution } => self.set_resolution(resolution)?,
 
             Command::AddLayer { name } => layers::add(self.document_mut()?, name),
-            Command::SelectLayer { layer } => layers::select(self.document_mut()?, layer)?,
-            Command::Layer { layer, name, visible } => {
-                layers::set(self.document_mut()?, layer, name, visible)?
-            }
+            Command::SelectLayer { layer, mask } => layers::select(self.document_mut()?, layer, mask)?,
+            Command::Layer(change) => layers::set(self.document_mut()?, change)?,
+            Command::MoveLayer { layer, to } => layers::reorder(self.document_mut()?, layer, to)?,
+            Command::DuplicateLayer { layer } => layers::duplicate(self.document_mut()?, layer)?,
+            Command::MergeLayer { layer } => layers::merge(layer, self.room(), self.document_mut()?)?,
             Command::RemoveLayer { layer } => layers::remove(self.document_mut()?, layer)?,
+            Command::AddMask { layer } => layers::set_mask(self.document_mut()?, layer, true)?,
+            Command::RemoveMask { layer } => layers::set_mask(self.document_mut()?, layer, false)?,
+
+            Command::AddModel { path, resolution } => self.add_model(&path, resolution)?,
+            Command::SelectModel { model } => {
+                let model = models::find(self.document()?, Some(model))?;
+                self.document_mut()?.select(model);
+            }
+            Command::RenameModel { model, name } => self.rename_model(model, name)?,
+            Command::ShowModel { model, visible } => {
+                let model = models::find(self.document()?, model)?;
+                sections::hide(self.document_mut()?, |part| (part.model == model).then_some(!visible))
+            }
+            Command::Place { model, offset, turn, scale } => self.place(model, offset, turn, scale)?,
+            Command::Reload { model, path } => self.reload(model, path)?,
+            Command::RemoveModel { model } => self.remove_model(model)?,
 
             Command::Section { plane, point, normal } => {
                 sections::set_plane(self.document_mut()?, plane, point, normal)?
@@ -140,6 +201,15 @@ impl Editor {
                     color: color.or(old.color),
                 })?
             }
+            Command::Isolate { part } => {
+                let kept = part.find(self.document()?)?;
+                sections::hide(self.document_mut()?, |part| Some(part != kept))
+            }
+            Command::ShowAll => sections::hide(self.document_mut()?, |_| Some(false)),
+            Command::FillInterior { color, part, bands } => {
+                self.fill_interior(part, &Filling::Bands { bands, core: color.unwrap_or(self.brush.color) })?
+            }
+            Command::FillInteriorFromSkin { part } => self.fill_interior(part, &Filling::NearestSkin)?,
             Command::ClearInterior => interior::clear_interior(self.document_mut()?),
             Command::Interior { resolution } => {
                 interior::set_interior_resolution(self.document_mut()?, resolution)?
@@ -157,7 +227,7 @@ impl Editor {
             Command::Liquid { preset, resolution, gravity, viscosity, spread, drying, pigment } => {
                 let old = self.document()?.setup().liquid;
                 let preset = preset
-                    .map(|name| named(liquid_presets(), |preset| &preset.name, "liquid", name))
+                    .map(|name| named(liquid_presets().iter().map(|one| (&one.name, one)), "liquid", &name))
                     .transpose()?;
                 let old = preset.map_or(old, |preset| old.with_preset(preset));
                 self.set_liquid(LiquidSettings {
@@ -182,6 +252,7 @@ impl Editor {
                 return interior::sample_interior(self.document()?, &points);
             }
             Command::Sample { points } => return self.sample(&points),
+            Command::Limits { memory, history } => self.set_limits(memory, history),
             Command::Stats => return self.stats().map(Outcome::Stats),
         }
         Ok(Outcome::Done {})
@@ -208,20 +279,4 @@ impl Editor {
         let colors = colors.collect::<Option<_>>().map(|colors| Outcome::Colors { colors });
         colors.ok_or(CommandError::Invalid("every point must be finite numbers near the model".to_owned()))
     }
-}
-
-/// The preset that a user means: case, spaces and hyphens do not matter.
-fn named<'a, T>(
-    all: &'a [T],
-    name_of: fn(&T) -> &String,
-    kind: &'static str,
-    name: String,
-) -> Result<&'a T, CommandError> {
-    let letters = |text: &str| text.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
-    let found = all.iter().find(|one| letters(name_of(one)) == letters(&name));
-    found.ok_or_else(|| CommandError::Unknown {
-        kind,
-        name,
-        known: all.iter().map(name_of).cloned().collect(),
-    })
 }

@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 use glam::{DVec2, DVec3, UVec2};
 use serde::Deserialize;
 
-use super::{Axis, PartRef, Tool};
+use super::{Decal, LayerChange, PartRef, Tool};
 use crate::{
     color::Srgb,
     document::LiquidSettings,
     gpu::Branching,
-    paint::{Band, Reach},
+    paint::{Axis, Band, Brush, BrushChange, Confine, Symmetry},
     render::Shading,
     section::Keep,
     view::{Side, UpAxis},
@@ -55,54 +55,158 @@ pub enum Command {
         marks: Option<bool>,
     },
 
-    Brush {
-        preset: Option<String>,
-        color: Option<Srgb>,
-        radius: Option<f64>,
-        hardness: Option<f32>,
-        opacity: Option<f32>,
-        flow: Option<f32>,
-        spacing: Option<f32>,
-        reach: Option<Reach>,
-        depth: Option<f32>,
+    Brush(Box<BrushChange>),
+    SavePreset {
+        name: String,
+        #[serde(default)]
+        description: String,
     },
+    RemovePreset {
+        name: String,
+    },
+    Palette {
+        colors: Vec<Srgb>,
+    },
+    Symmetry(Symmetry),
+    Confine(Confine),
     Tool(Tool),
+    CloneFrom {
+        at: DVec3,
+    },
     Press {
         pixel: DVec2,
+        pressure: Option<f32>,
+        #[serde(default)]
+        straight: bool,
     },
     Move {
         pixels: Vec<DVec2>,
+        #[serde(default)]
+        pressures: Vec<f32>,
+    },
+    /// Lets time pass for an airbrush.
+    Hold {
+        seconds: f32,
     },
     Release,
     Cancel,
     Drag {
         pixels: Vec<DVec2>,
+        #[serde(default)]
+        pressures: Vec<f32>,
     },
     Stroke {
         points: Vec<DVec3>,
+        #[serde(default)]
+        pressures: Vec<f32>,
     },
     Pick {
         pixel: DVec2,
     },
     Fill {
         color: Option<Srgb>,
+        #[serde(default)]
+        only_shown: bool,
+    },
+    FillPart {
+        part: PartRef,
+        color: Option<Srgb>,
+    },
+    FillPatch {
+        at: DVec3,
+        angle: Option<f32>,
+        color: Option<Srgb>,
+    },
+    FillSimilar {
+        at: DVec3,
+        tolerance: Option<f32>,
+        color: Option<Srgb>,
+    },
+    Gradient {
+        from: DVec3,
+        to: DVec3,
+        color: Option<Srgb>,
+        to_color: Option<Srgb>,
+    },
+    Decal(Decal),
+    Photo {
+        image: PathBuf,
+        opacity: Option<f32>,
     },
     Undo,
     Redo,
+    /// Takes the place of the last step, if the same kind of command made that.
+    Amend(Box<Command>),
+
+    Refine {
+        at: DVec3,
+        radius: Option<f64>,
+        resolution: Option<u32>,
+    },
+    Coarsen {
+        at: DVec3,
+        radius: Option<f64>,
+    },
+    Resolution {
+        resolution: u32,
+    },
 
     AddLayer {
         name: Option<String>,
     },
     SelectLayer {
-        layer: usize,
-    },
-    Layer {
         layer: Option<usize>,
-        name: Option<String>,
-        visible: Option<bool>,
+        #[serde(default)]
+        mask: bool,
+    },
+    Layer(LayerChange),
+    MoveLayer {
+        layer: Option<usize>,
+        to: usize,
+    },
+    DuplicateLayer {
+        layer: Option<usize>,
+    },
+    MergeLayer {
+        layer: Option<usize>,
     },
     RemoveLayer {
         layer: Option<usize>,
+    },
+    AddMask {
+        layer: Option<usize>,
+    },
+    RemoveMask {
+        layer: Option<usize>,
+    },
+
+    AddModel {
+        path: PathBuf,
+        resolution: Option<u32>,
+    },
+    SelectModel {
+        model: usize,
+    },
+    RenameModel {
+        model: Option<usize>,
+        name: String,
+    },
+    ShowModel {
+        model: Option<usize>,
+        visible: bool,
+    },
+    Place {
+        model: Option<usize>,
+        offset: Option<DVec3>,
+        turn: Option<DVec3>,
+        scale: Option<f64>,
+    },
+    Reload {
+        model: Option<usize>,
+        path: Option<PathBuf>,
+    },
+    RemoveModel {
+        model: Option<usize>,
     },
 
     Section {
@@ -126,6 +230,11 @@ pub enum Command {
         uncut: Option<bool>,
         color: Option<Srgb>,
     },
+    /// Hides all other parts.
+    Isolate {
+        part: PartRef,
+    },
+    ShowAll,
     FillInterior {
         color: Option<Srgb>,
         part: Option<PartRef>,
@@ -203,6 +312,10 @@ pub enum Command {
         points: Vec<DVec3>,
     },
     Stats,
+    Limits {
+        memory: Option<usize>,
+        history: Option<usize>,
+    },
 }
 
 /// A move of the camera from where it is.
@@ -267,18 +380,13 @@ impl Command {
     }
 
     /// Sets the whole brush.
-    pub fn brush(brush: crate::paint::Brush) -> Self {
-        Self::Brush {
-            preset: None,
-            color: Some(brush.color),
-            radius: Some(brush.radius),
-            hardness: Some(brush.hardness),
-            opacity: Some(brush.opacity),
-            flow: Some(brush.flow),
-            spacing: Some(brush.spacing),
-            reach: Some(brush.reach),
-            depth: Some(brush.depth),
-        }
+    pub fn brush(brush: Brush) -> Self {
+        BrushChange::from(brush).into()
+    }
+
+    /// The whole active layer.
+    pub fn fill(color: Option<Srgb>) -> Self {
+        Self::Fill { color, only_shown: false }
     }
 
     /// Makes a relative path start from `folder`.
@@ -288,9 +396,20 @@ impl Command {
         | Self::Render { path, .. }
         | Self::Frames { path, .. }
         | Self::ExportSection { path, .. }
-        | Self::ExportSlices { path, .. } = self
+        | Self::ExportSlices { path, .. }
+        | Self::AddModel { path, .. }
+        | Self::Reload { path: Some(path), .. }
+        | Self::Photo { image: path, .. }
+        | Self::Decal(Decal { image: path, .. }) = self
         {
             *path = folder.join(&*path);
+        } else if let Self::Brush(change) = self
+            && let Some(tip) = &mut change.tip
+            && crate::formats::is_picture(Path::new(tip))
+        {
+            *tip = folder.join(&*tip).to_string_lossy().into_owned();
+        } else if let Self::Amend(command) = self {
+            command.anchor_path(folder);
         }
     }
 
@@ -300,15 +419,22 @@ impl Command {
         matches!(
             self,
             Move { .. }
+                | Hold { .. }
                 | Simulate { .. }
                 | Release
                 | Cancel
-                | Brush { .. }
+                | Brush(_)
                 | Display { .. }
                 | Render { .. }
                 | Sample { .. }
                 | Stats
         )
+    }
+}
+
+impl From<BrushChange> for Command {
+    fn from(change: BrushChange) -> Self {
+        Self::Brush(Box::new(change))
     }
 }
 

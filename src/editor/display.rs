@@ -37,13 +37,15 @@ impl DisplaySettings {
 
     /// Puts a whole document on the GPU. Any thread may do that.
     pub(super) fn upload(&self, gpu: &Gpu, document: &mut Document) -> Vec<ModelOnGpu> {
-        let count = document.models().len();
-        let upload = |model: usize| ModelOnGpu {
+        (0..document.models().len()).map(|model| self.upload_model(gpu, document, model)).collect()
+    }
+
+    fn upload_model(&self, gpu: &Gpu, document: &mut Document, model: usize) -> ModelOnGpu {
+        ModelOnGpu {
             geometry: Geometry::new(gpu, document.models()[model].mesh(), document.cutaway(model)),
             skin: self.mirror(gpu, document, CanvasId { model, inside: false }),
             interior: self.mirror(gpu, document, CanvasId { model, inside: true }),
-        };
-        (0..count).map(upload).collect()
+        }
     }
 }
 
@@ -98,12 +100,7 @@ impl Display {
     }
 
     pub fn uploaded_bytes(&self) -> u64 {
-        self.uploaded_before
-            + self
-                .models
-                .iter()
-                .map(|model| model.skin.uploaded_bytes() + model.interior.uploaded_bytes())
-                .sum::<u64>()
+        self.uploaded_before + self.models.iter().map(ModelOnGpu::uploaded_bytes).sum::<u64>()
     }
 
     pub(super) fn show(&mut self, models: Vec<ModelOnGpu>) {
@@ -120,7 +117,25 @@ impl Display {
     }
 
     /// Uploads what has changed.
-    pub(super) fn sync(&mut self, document: &mut Document) {
+    pub(super) fn sync(&mut self, settings: &DisplaySettings, document: &mut Document) {
+        let fits = |model: &ModelOnGpu, mesh| model.geometry.mesh.has_the_shape_of(mesh);
+        if self.models.len() != document.models().len()
+            || !self.models.iter().zip(document.meshes()).all(|(model, mesh)| fits(model, mesh))
+        {
+            let (uploaded, mut known) = (self.uploaded_bytes(), std::mem::take(&mut self.models));
+            let kept: Vec<_> = document
+                .meshes()
+                .map(|mesh| known.iter().position(|model| fits(model, mesh)).map(|at| known.swap_remove(at)))
+                .collect();
+            self.uploaded_before =
+                uploaded - kept.iter().flatten().map(ModelOnGpu::uploaded_bytes).sum::<u64>();
+            let each = kept.into_iter().enumerate();
+            self.models = each
+                .map(|(index, kept)| {
+                    kept.unwrap_or_else(|| settings.upload_model(&self.gpu, document, index))
+                })
+                .collect();
+        }
         for (index, (model, mesh)) in self.models.iter_mut().zip(document.meshes()).enumerate() {
             if model.geometry.treatments != document.cutaway(index).treatments {
                 model.geometry = Geometry::new(&self.gpu, mesh, document.cutaway(index));
@@ -132,7 +147,11 @@ impl Display {
                 Synced::Everything => self.shown = None,
                 Synced::Within(min, max) => {
                     let fit = document.models()[id.model].mesh().fit();
-                    self.changed.push(Bounds(fit.to_world(min.into()), fit.to_world(max.into())));
+                    self.changed.push(Bounds::of(
+                        Bounds(min.as_dvec3(), max.as_dvec3())
+                            .corners()
+                            .map(|corner| fit.to_world(corner.as_vec3())),
+                    ));
                 }
             }
         }

@@ -3,12 +3,12 @@
 use std::path::Path;
 
 use glam::{DMat3, DVec3};
-use serde::Deserialize;
 
 use super::{CommandError, Outcome, outcome::ensure, sections::plane};
 use crate::{
     document::Document,
     formats::{self, slices::Stack},
+    paint::Axis,
     view::Camera,
 };
 
@@ -18,13 +18,6 @@ const MOST_SLICES: u32 = 100_000;
 
 /// The skin's colour goes this share of the model deep, and at least a pixel and a half.
 const SKIN_DEPTH: f64 = 0.01;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
-pub enum Axis {
-    X,
-    Y,
-    Z,
-}
 
 pub fn export_outline(
     document: &Document,

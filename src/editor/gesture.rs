@@ -1,106 +1,279 @@
 //! A stroke as the user makes it: a path of pixels or points, from press to release.
 
-use glam::DVec3;
+use std::sync::Arc;
 
-use super::{CommandError, layers::paintable, outcome::ensure};
+use glam::{DVec3, Vec3A};
+
+use super::{CommandError, Tool, layers::paintable, outcome::ensure};
 use crate::{
-    document::{CanvasId, Document, Hit},
-    paint::{Brush, Contact, Dab, Mode, PathWalker, Reach, Stroke},
+    document::{CanvasId, Document, Edit, Hit, Site},
+    layers::{Change, Patch, Room},
+    paint::{
+        Brush, Contact, Imprint, Ink, PathWalker, Picture, Reach, Recipe, Stabiliser, Stamper, Stencil,
+        Stroke,
+    },
+    tree::Level,
     view::View,
 };
 
 /// A path of pixels is probed at least this often, so that it does not step over a thin part.
 const LONGEST_PIXEL_STEP: f64 = 2.0;
-
 /// One piece of a path may take this many of the longest steps. More is a mistyped number, and
 /// would seem to hang.
 const MOST_STEPS: f64 = 1e6;
+/// A brush refines under itself until its radius is so many texels.
+const LEAST_RADIUS_TEXELS: f32 = 4.0;
+
+/// A point of a path, with the pen's pressure there.
+pub type Point = (DVec3, f32);
+
+/// Where a clone brush takes its paint from, in the world. The first stroke fixes the offset.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum CloneSource {
+    At(DVec3),
+    Offset(DVec3),
+}
+
+/// What a gesture paints with.
+#[derive(Clone)]
+pub struct Kit {
+    pub tool: Tool,
+    pub brush: Brush,
+    pub tip: Option<Arc<Picture>>,
+    pub source: Option<CloneSource>,
+    /// The model's up, in the world.
+    pub up: DVec3,
+    pub room: Room,
+}
+
+impl Kit {
+    /// The level that the brush needs on a model of this size.
+    fn least_level(&self, size: f64) -> Level {
+        let refines = self.brush.refine && !matches!(self.tool, Tool::Pour | Tool::Refine | Tool::Coarsen);
+        if refines {
+            Level::with_texels(LEAST_RADIUS_TEXELS, (self.brush.radius / size) as f32)
+        } else {
+            Level(0)
+        }
+    }
+}
+
+enum Work {
+    Paint(Box<Stroke>),
+    /// With what undoes it so far.
+    Detail(Patch),
+}
 
 pub struct Gesture {
-    brush: Brush,
-    mode: Mode,
+    pub kit: Kit,
     /// None for a path of 3D points.
     view: Option<View>,
+    stabiliser: Stabiliser,
     walker: PathWalker,
+    /// Where the path has got to.
+    last: Option<Point>,
+    /// Dabs that an airbrush still owes.
+    owed: f32,
+    first: Option<Hit>,
     /// One for each canvas that a dab has landed on, so the cursor can pass from skin to cap.
-    strokes: Vec<(CanvasId, Stroke)>,
+    works: Vec<(CanvasId, Stamper, Work)>,
 }
 
 impl Gesture {
-    pub fn new(document: &Document, brush: Brush, mode: Mode, view: Option<View>) -> Self {
-        let texels = document
-            .models()
-            .iter()
-            .map(|model| model.mesh().fit().size / f64::from(model.skin.level().resolution()));
-        let texel = texels.fold(f64::INFINITY, f64::min);
+    pub fn new(document: &Document, mut kit: Kit, view: Option<View>) -> Self {
+        kit.brush = kit.tool.suited(kit.brush);
+        let texels = document.models().iter().map(|model| {
+            let size = model.mesh().fit().size;
+            size * f64::from(model.skin.level().max(kit.least_level(size)).texel())
+        });
         // Dabs are never smaller than a texel, so neither is the radius that spaces them.
-        let spacing = 2.0 * brush.radius.max(texel) * f64::from(brush.spacing);
-        let longest_step = if view.is_some() { LONGEST_PIXEL_STEP } else { spacing };
-        Self { brush, mode, view, walker: PathWalker::new(spacing, longest_step), strokes: Vec::new() }
+        let spacing =
+            2.0 * kit.brush.radius.max(texels.fold(f64::INFINITY, f64::min)) * f64::from(kit.brush.spacing);
+        let walker = PathWalker::new(spacing, if view.is_some() { LONGEST_PIXEL_STEP } else { spacing });
+        let stabiliser = Stabiliser::new(view.map_or(0.0, |_| kit.brush.stabiliser));
+        Self { kit, view, stabiliser, walker, last: None, owed: 0.0, first: None, works: Vec::new() }
     }
 
     /// Refuses a path that cannot be walked, before any of it is painted.
-    pub fn check(&self, path: &[DVec3]) -> Result<(), CommandError> {
-        ensure(path.iter().all(|point| point.is_finite()), "every point must be finite numbers")?;
+    pub fn check(&self, path: &[Point]) -> Result<(), CommandError> {
+        ensure(path.iter().all(|(point, _)| point.is_finite()), "every point must be finite numbers")?;
         ensure(
-            self.walker.steps_along(path) <= MOST_STEPS,
+            path.iter().all(|(_, pressure)| (0.0..=1.0).contains(pressure)),
+            "every pressure must be from 0 to 1",
+        )?;
+        let points: Vec<DVec3> = path.iter().map(|&(point, _)| point).collect();
+        ensure(
+            self.walker.steps_along(&points) <= MOST_STEPS,
             "the path is far too long for this brush; check its points",
         )
     }
 
-    /// Goes on through these points, and returns where dabs fall.
-    pub fn follow(&mut self, document: &Document, path: &[DVec3]) -> Vec<Hit> {
-        let contact = |hit: Hit, scale| Contact { position: hit.position, scale, surface: hit };
-        let probe = |place: DVec3| match &self.view {
-            Some(view) => document
-                .cast(view.ray(place.truncate()))
-                .map(|hit| contact(hit, view.pixel_size(view.camera.depth_of(hit.position)))),
-            None => document.nearest(place).map(|hit| contact(hit, 1.0)),
-        };
+    /// The surface where the path has got to.
+    pub fn end(&self, document: &Document) -> Option<Hit> {
+        probe(document, self.view.as_ref(), self.last?.0).map(|(hit, _)| hit)
+    }
+
+    /// Goes on through these points, and returns where dabs fall, each with its pressure.
+    pub fn follow(&mut self, document: &Document, path: &[Point]) -> Vec<(Hit, f32)> {
         let mut hits = Vec::new();
-        for &point in path {
-            self.walker.advance(point, probe, &mut hits);
+        for &(aim, pressure) in path {
+            let (from, before) = self.last.unwrap_or((aim, pressure));
+            let way = self.stabiliser.tow(aim);
+            let to = way.last().copied().unwrap_or(from);
+            let contact = |place: DVec3| {
+                let along =
+                    if from == to { 1.0 } else { (place - from).dot(to - from) / from.distance_squared(to) };
+                let pressure = before + (pressure - before) * along.clamp(0.0, 1.0) as f32;
+                let ((hit, scale), size) =
+                    (probe(document, self.view.as_ref(), place)?, self.kit.brush.pressed(pressure).0);
+                Some(Contact { position: hit.position, scale, size: size.into(), surface: (hit, pressure) })
+            };
+            way.into_iter().for_each(|point| self.walker.advance(point, contact, &mut hits));
+            self.last = Some((to, pressure));
         }
         hits
     }
 
-    /// The same, and paints them. Returns how many there were.
-    pub fn extend(&mut self, document: &mut Document, path: &[DVec3]) -> Result<usize, CommandError> {
-        let hits = self.follow(document, path);
-        for run in hits.chunk_by(|a, b| a.canvas == b.canvas) {
-            let dabs: Vec<Dab> =
-                run.iter().map(|hit| Dab { center: hit.position_cube, normal: hit.normal }).collect();
-            let id = run[0].canvas;
-            let index = match self.strokes.iter().position(|(own, _)| *own == id) {
-                Some(index) => index,
-                None => self.begin(document, id, &dabs[0])?,
-            };
-            self.strokes[index].1.add(document.canvas_mut(id), &dabs)?;
-        }
-        Ok(hits.len())
+    /// The dabs that fall while an airbrush is held where it is.
+    pub fn hold(&mut self, document: &Document, seconds: f32) -> Vec<(Hit, f32)> {
+        let due = self.owed + seconds * self.kit.brush.rate;
+        self.owed = due.fract();
+        self.end(document)
+            .zip(self.last)
+            .map_or(Vec::new(), |(hit, (_, pressure))| vec![(hit, pressure); due as usize])
     }
 
-    /// Returns the new stroke's place in the list.
-    fn begin(&mut self, document: &Document, id: CanvasId, first: &Dab) -> Result<usize, CommandError> {
-        let (canvas, camera) = (document.canvas(id), self.view.map(|view| view.camera));
-        paintable(canvas)?;
-        let caps_hide = !id.inside && camera.is_some() && self.brush.reach == Reach::Visible;
+    pub fn paint(&mut self, document: &mut Document, hits: &[(Hit, f32)]) -> Result<(), CommandError> {
+        for run in hits.chunk_by(|a, b| a.0.canvas == b.0.canvas) {
+            let (id, first) = (run[0].0.canvas, *self.first.get_or_insert(run[0].0));
+            if document.setup().confine.part && id != first.canvas {
+                continue;
+            }
+            let index = match self.works.iter().position(|(own, ..)| *own == id) {
+                Some(index) => index,
+                None => self.begin(document, &run[0].0)?,
+            };
+            let ((_, stamper, work), canvas, mut imprints) =
+                (&mut self.works[index], document.canvas_mut(id), Vec::new());
+            for (hit, pressure) in run {
+                stamper.stamp((canvas.tree().mesh(), id.inside), &hit.dab(), *pressure, &mut imprints);
+            }
+            let balls = || {
+                imprints
+                    .iter()
+                    .map(|imprint| (Vec3A::from(imprint.dab.center), imprint.radius))
+                    .collect::<Vec<_>>()
+            };
+            match (work, Level::with_resolution(self.kit.brush.resolution)) {
+                (Work::Paint(stroke), _) => stroke.add(canvas, &imprints)?,
+                (Work::Detail(_), _) if id.inside => {}
+                (Work::Detail(undo), Some(level)) if self.kit.tool == Tool::Refine => {
+                    undo.append(canvas.refine(&balls(), level, self.kit.room)?)
+                }
+                (Work::Detail(undo), _) => undo.append(canvas.coarsen(&balls())),
+            }
+        }
+        Ok(())
+    }
+
+    /// Returns the new work's place in the list.
+    fn begin(&mut self, document: &mut Document, hit: &Hit) -> Result<usize, CommandError> {
+        let (id, first, camera) = (hit.canvas, hit.dab(), self.view.map(|view| view.camera));
+        let mesh = Arc::clone(document.canvas(id).tree().mesh());
+        let (fit, copies) = (mesh.fit(), document.setup().symmetry.copies(&mesh));
+        let up = fit.direction_to_cube(camera.map_or(self.kit.up, |camera| camera.axes().y_axis)).as_vec3();
+        let side = camera.map_or(1.0, |camera| {
+            camera.towards_eye(hit.position).dot(fit.direction_to_world(first.normal)).signum()
+        });
+        let stamper = Stamper::new(self.kit.brush.clone(), (up, side as f32), copies.clone(), &first);
+        let ink = match (self.kit.tool, self.kit.source) {
+            (Tool::Refine | Tool::Coarsen, _) => {
+                self.works.push((id, stamper, Work::Detail(Patch::default())));
+                return Ok(self.works.len() - 1);
+            }
+            (Tool::Eraser, _) => {
+                ensure(
+                    !document.canvas(id).is_alpha_locked(),
+                    "the layer's alpha is locked; unlock it to erase",
+                )?;
+                Ink::Erase
+            }
+            (Tool::Smudge, _) => Ink::Smudge,
+            (Tool::Blur, _) => Ink::Blur,
+            (Tool::Clone, source) => {
+                ensure(!id.inside, "the clone tool works on the skin, not on caps")?;
+                let offset = match source.ok_or(CommandError::NoCloneSource)? {
+                    CloneSource::At(point) => point - hit.position,
+                    CloneSource::Offset(offset) => offset,
+                };
+                self.kit.source = Some(CloneSource::Offset(offset));
+                Ink::Clone((fit.direction_to_cube(offset) / fit.size).as_vec3())
+            }
+            _ if self.kit.brush.color_jitter > 0.0 => Ink::Varied,
+            _ => Ink::Flat(self.kit.brush.color),
+        };
+        paintable(document.canvas(id))?;
+        let Brush { opacity, hardness, depth, reach, grain, grain_size, radius, .. } = self.kit.brush;
+        let mut stencils = Vec::new();
+        if let Site::Triangle(triangle) = hit.on {
+            stencils.extend(
+                document.setup().confine.part.then(|| Stencil::parts_under(&mesh, triangle, &first, &copies)),
+            );
+            stencils.extend(document.relief(id.model, self.kit.up));
+        }
+        stencils.extend((grain > 0.0).then_some(Stencil::Grain { held: grain, size: grain_size }));
+        let hides = !id.inside && camera.is_some() && reach == Reach::Visible;
         let cutaway =
-            if caps_hide { document.cutaway_with_caps(id.model) } else { document.cutaway(id.model).clone() };
-        self.strokes.push((id, Stroke::new(canvas, &self.brush, self.mode, camera.as_ref(), cutaway, first)));
-        Ok(self.strokes.len() - 1)
+            if hides { document.cutaway_in_scene(id.model) } else { document.cutaway(id.model).clone() };
+        let (tip, least_level, room) = (self.kit.tip.clone(), self.kit.least_level(fit.size), self.kit.room);
+        let recipe = Recipe {
+            ink,
+            opacity,
+            hardness,
+            depth,
+            tip,
+            reach,
+            camera,
+            cutaway,
+            copies,
+            stencils,
+            least_level,
+            room,
+        };
+        let stroke =
+            Stroke::new(document.canvas(id), recipe, Imprint::ball(first, (radius / fit.size) as f32));
+        self.works.push((id, stamper, Work::Paint(Box::new(stroke))));
+        Ok(self.works.len() - 1)
     }
 
     pub fn finish(self, document: &mut Document) {
-        let undo = self
-            .strokes
-            .into_iter()
-            .filter_map(|(id, stroke)| Some((id, stroke.finish(document.canvas_mut(id))?)));
+        let undo = self.works.into_iter().filter_map(|(id, _, work)| {
+            let change = match work {
+                Work::Paint(stroke) => stroke.finish(document.canvas_mut(id)),
+                Work::Detail(undo) => undo.into_change(),
+            };
+            Some(Edit::Canvas(id, change?))
+        });
         let undo = undo.collect();
         document.record(undo);
     }
 
     pub fn cancel(self, document: &mut Document) {
-        self.strokes.into_iter().for_each(|(id, stroke)| stroke.cancel(document.canvas_mut(id)));
+        for (id, _, work) in self.works {
+            match work {
+                Work::Paint(stroke) => stroke.cancel(document.canvas_mut(id)),
+                Work::Detail(undo) => drop(document.canvas_mut(id).apply(Change::Patch(undo))),
+            }
+        }
+    }
+}
+
+/// The surface at a place on a path, and the length in the world of one unit of the path there.
+fn probe(document: &Document, view: Option<&View>, place: DVec3) -> Option<(Hit, f64)> {
+    match view {
+        Some(view) => document
+            .cast(view.ray(place.truncate()))
+            .map(|hit| (hit, view.pixel_size(view.camera.depth_of(hit.position)))),
+        None => document.nearest(place).map(|hit| (hit, 1.0)),
     }
 }

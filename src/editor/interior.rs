@@ -2,26 +2,40 @@
 
 use glam::DVec3;
 
-use super::{CommandError, Outcome, outcome::ensure};
+use super::{CommandError, Editor, Outcome, PartRef, outcome::ensure};
 use crate::{
-    document::{CanvasId, Document, Model},
-    layers::{Change, Channel},
+    document::{CanvasId, Document, Edit, Model, Step},
+    layers::{Canvas, Change, Channel},
     paint::{self, Filling},
     progress::Progress,
     section::PartId,
-    tree::Level,
+    tree::{Detail, Level},
 };
 
 /// Each doubling takes eight times the memory of a fill.
 pub const INTERIOR_RESOLUTIONS: [u32; 7] = [16, 32, 64, 128, 256, 512, 1024];
 
+impl Editor {
+    pub(super) fn fill_interior(
+        &mut self,
+        part: Option<PartRef>,
+        filling: &Filling,
+    ) -> Result<(), CommandError> {
+        let document = self.document()?;
+        let step =
+            fill(document, part.map(|part| part.find(document)).transpose()?, filling, &self.progress)?;
+        self.document_mut()?.edit(step);
+        Ok(())
+    }
+}
+
 /// The changes that fill a part, or every model.
-pub fn fill(
+fn fill(
     document: &Document,
     part: Option<PartId>,
     filling: &Filling,
     progress: &Progress,
-) -> Result<Vec<(CanvasId, Change)>, CommandError> {
+) -> Result<Step, CommandError> {
     if let Filling::Bands { bands, .. } = filling {
         let depths = || std::iter::once(0.0).chain(bands.iter().map(|band| band.depth));
         ensure(
@@ -50,7 +64,7 @@ pub fn fill(
                 filling,
                 progress,
             );
-            (CanvasId { model: index, inside: true }, change)
+            Edit::Canvas(CanvasId { model: index, inside: true }, change)
         })
         .collect();
     ensure(
@@ -60,12 +74,18 @@ pub fn fill(
     Ok(changes)
 }
 
-fn change_interiors(document: &mut Document, change: impl Fn() -> Change) {
-    document.change_all(document.canvas_ids().filter(|id| id.inside).map(|id| (id, change())).collect());
+fn change_interiors(document: &mut Document, change: impl Fn(&Canvas) -> Change) {
+    document.edit(
+        document
+            .canvas_ids()
+            .filter(|id| id.inside)
+            .map(|id| Edit::Canvas(id, change(document.canvas(id))))
+            .collect(),
+    );
 }
 
 pub fn clear_interior(document: &mut Document) {
-    change_interiors(document, || Change::Color { layer: 0, color: Channel::default() });
+    change_interiors(document, |_| Change::Color { layer: 0, color: Channel::default() });
 }
 
 pub fn set_interior_resolution(document: &mut Document, resolution: u32) -> Result<(), CommandError> {
@@ -79,7 +99,14 @@ pub fn set_interior_resolution(document: &mut Document, resolution: u32) -> Resu
             .flat_map(|model| model.interior.layers())
             .any(|layer| !layer.color.bricks.is_empty());
         ensure(!painted, "the inside is painted already; clear it before changing its resolution")?;
-        change_interiors(document, || Change::Level(level));
+        change_interiors(document, |old| {
+            Change::Whole(Box::new(Canvas::new(
+                old.tree().empty(),
+                Detail::uniform(level),
+                None,
+                old.layers().to_vec(),
+            )))
+        });
     }
     Ok(())
 }

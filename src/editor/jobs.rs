@@ -5,18 +5,16 @@ use std::path::{Path, PathBuf};
 
 use super::{
     Command, CommandError, DisplaySettings, Editor, Outcome, SAMPLES, SavedState, Workspace,
+    detail::level_of,
     exports::{self, SliceOptions},
-    interior,
 };
 use crate::{
-    document::{CanvasId, Document},
+    document::{Document, Edit, Way},
     formats::{self, Opened, project, slices::Stack},
     gpu::Gpu,
-    layers::Change,
-    paint::Filling,
+    paint::Feature,
     progress::Progress,
     render::ModelOnGpu,
-    section::PartId,
     tree::Level,
 };
 
@@ -25,13 +23,32 @@ pub const DEFAULT_RESOLUTION: u32 = 2048;
 /// The radius of the brush when the first model opens, as a share of its longest side.
 const FIRST_RADIUS: f64 = 0.03;
 
+/// Flattening so many bricks takes less than a tenth of a second.
+const QUICK_BRICKS: usize = 30_000;
+
 pub struct Job(Task);
 
 enum Task {
-    Open { source: Source, settings: DisplaySettings, gpu: Option<Gpu> },
-    Save { snapshot: project::Snapshot, path: PathBuf, state: Box<SavedState> },
-    Fill { snapshot: Document, part: Option<PartId>, filling: Filling },
-    Slice { snapshot: Document, stack: Stack, folder: PathBuf },
+    Open {
+        source: Source,
+        settings: DisplaySettings,
+        gpu: Option<Gpu>,
+    },
+    Save {
+        snapshot: Box<project::Snapshot>,
+        path: PathBuf,
+        state: Box<SavedState>,
+    },
+    /// On a copy of the editor, which has no GPU.
+    Edit {
+        copy: Box<Editor>,
+        command: Box<Command>,
+    },
+    Slice {
+        snapshot: Box<Document>,
+        stack: Stack,
+        folder: PathBuf,
+    },
 }
 
 enum Source {
@@ -49,7 +66,7 @@ enum Finished {
         settings: DisplaySettings,
         on_gpu: Option<(Gpu, Vec<ModelOnGpu>)>,
     },
-    Changed(Vec<(CanvasId, Change)>),
+    Edited(Box<Editor>, Outcome),
     Done(Outcome),
     Saved {
         path: PathBuf,
@@ -85,8 +102,10 @@ impl Job {
                 }
                 Finished::Opened { opened: Box::new(opened), source, settings, on_gpu }
             }
-            Task::Fill { snapshot, part, filling } => {
-                Finished::Changed(interior::fill(&snapshot, part, &filling, progress)?)
+            Task::Edit { mut copy, command } => {
+                copy.progress = progress.clone();
+                let outcome = copy.apply(*command)?;
+                Finished::Edited(copy, outcome)
             }
             Task::Slice { snapshot, stack, folder } => {
                 let (bytes, size) = (stack.write(&folder, &snapshot, progress)?, stack.size(&snapshot));
@@ -107,22 +126,56 @@ impl Job {
 }
 
 impl Editor {
+    /// Whether an edit of the document may take more than a tenth of a second.
+    pub fn takes_long(&self, command: &Command) -> bool {
+        use Command::*;
+        let Ok(document) = self.document() else { return false };
+        let (skin, setup) = (&document.active_model().skin, document.setup());
+        let work = |edit: &Edit| {
+            if let Edit::Canvas(id, change) = edit { change.work(document.canvas(*id)) } else { 0 }
+        };
+        let travel = |way| {
+            !self.liquid().is_some_and(|liquid| liquid.is_under_way())
+                && document
+                    .history()
+                    .next(way)
+                    .is_some_and(|step| step.iter().map(work).sum::<usize>() > QUICK_BRICKS)
+        };
+        let full = skin.painted_bricks() > QUICK_BRICKS;
+        match command {
+            FillInterior { .. }
+            | FillInteriorFromSkin { .. }
+            | FillPart { .. }
+            | FillPatch { .. }
+            | FillSimilar { .. }
+            | Gradient { .. }
+            | Photo { .. } => true,
+            Refine { .. } | Coarsen { .. } | Resolution { .. } | AddModel { .. } | Reload { .. } => true,
+            Fill { .. } => {
+                full || skin.is_alpha_locked()
+                    || setup.confine.to != Feature::Anywhere
+                    || !setup.parts.is_empty()
+            }
+            Layer(_)
+            | MoveLayer { .. }
+            | DuplicateLayer { .. }
+            | MergeLayer { .. }
+            | RemoveLayer { .. }
+            | AddMask { .. }
+            | RemoveMask { .. } => full,
+            Undo => travel(Way::Undo),
+            Redo => travel(Way::Redo),
+            _ => false,
+        }
+    }
+
     /// The job for a command that takes long, or none for any other. Until it is finished or dropped,
-    /// no other job may begin and the document may not be closed; during a fill it may not change.
+    /// no other job may begin and the document may not be closed; during an edit it may not change.
     pub fn begin(&mut self, command: &Command) -> Result<Option<Job>, CommandError> {
         self.release();
-        let fill = |part: &Option<super::PartRef>, filling| {
-            let document = self.document()?;
-            let part = part.as_ref().map(|part| part.find(document)).transpose()?;
-            Ok(Some(Job(Task::Fill { snapshot: document.snapshot(), part, filling })))
-        };
         let (source, branching) = match command {
             Command::Open { path, resolution, branching } => {
-                let level = Level::with_resolution(resolution.unwrap_or(DEFAULT_RESOLUTION));
-                (
-                    Source::File(path.clone(), level.ok_or(CommandError::Invalid(Level::RULE.to_owned()))?),
-                    *branching,
-                )
+                (Source::File(path.clone(), level_of(resolution.unwrap_or(DEFAULT_RESOLUTION))?), *branching)
             }
             Command::OpenSample { name } => {
                 let sample = SAMPLES.iter().find(|sample| sample.name.eq_ignore_ascii_case(name));
@@ -142,15 +195,8 @@ impl Editor {
                 let snapshot =
                     project::Snapshot::new(document, self.view.camera).with_spill(liquid.snapshot()?);
                 let state = Box::new(SavedState::of(document, liquid));
-                return Ok(Some(Job(Task::Save { snapshot, path: path.clone(), state })));
+                return Ok(Some(Job(Task::Save { snapshot: Box::new(snapshot), path: path.clone(), state })));
             }
-            Command::FillInterior { color, part, bands } => {
-                return fill(
-                    part,
-                    Filling::Bands { bands: bands.clone(), core: color.unwrap_or(self.brush.color) },
-                );
-            }
-            Command::FillInteriorFromSkin { part } => return fill(part, Filling::NearestSkin),
             &Command::ExportSlices { ref path, axis, resolution, layer_height, skin } => {
                 let document = self.document()?;
                 let stack = exports::plan_slices(
@@ -159,10 +205,27 @@ impl Editor {
                     SliceOptions { axis, resolution, layer_height, skin },
                 )?;
                 return Ok(Some(Job(Task::Slice {
-                    snapshot: document.snapshot(),
+                    snapshot: Box::new(document.snapshot()),
                     stack,
                     folder: path.clone(),
                 })));
+            }
+            _ if self.takes_long(command) => {
+                if matches!(command, Command::AddModel { .. } | Command::Reload { .. }) {
+                    self.dry()?;
+                    self.sync();
+                }
+                let (document, liquid) = (self.document()?.snapshot(), super::Liquid::default());
+                let workspace = Some(Workspace {
+                    saved: SavedState::of(&document, &liquid),
+                    document,
+                    liquid,
+                    source: None,
+                });
+                let (view, brush, limits, recent) =
+                    (self.view, self.brush.clone(), self.limits, self.recent.clone());
+                let copy = Box::new(Self { workspace, view, brush, limits, recent, ..Self::new(None) });
+                return Ok(Some(Job(Task::Edit { copy, command: Box::new(command.clone()) })));
             }
             _ => return Ok(None),
         };
@@ -175,12 +238,15 @@ impl Editor {
     pub fn finish(&mut self, job: FinishedJob) -> Outcome {
         match job.0 {
             Finished::Done(outcome) => outcome,
-            Finished::Changed(changes) => {
-                if let Some(workspace) = &mut self.workspace {
-                    workspace.document.change_all(changes);
+            Finished::Edited(copy, outcome) => {
+                if let (Some(workspace), Some(edited)) = (&mut self.workspace, copy.workspace) {
+                    // Freeing the old one's maps would hold up the window.
+                    let old = std::mem::replace(&mut workspace.document, edited.document);
+                    rayon::spawn(|| drop(old));
                 }
+                self.recent = copy.recent;
                 self.sync();
-                Outcome::Done {}
+                outcome
             }
             Finished::Saved { path, state, bytes } => {
                 if let Some(workspace) = &mut self.workspace {
@@ -208,9 +274,13 @@ impl Editor {
                 if camera.is_none() {
                     super::navigation::first_look(&mut self.view, &document);
                 }
-                self.workspace =
-                    Some(Workspace { saved: SavedState::of(&document, &liquid), document, liquid, source });
-                (self.gesture, self.settings) = (None, settings);
+                self.set_workspace(Some(Workspace {
+                    saved: SavedState::of(&document, &liquid),
+                    document,
+                    liquid,
+                    source,
+                }));
+                self.settings = settings;
                 if let (Some(display), Some((gpu, models))) = (&mut self.display, on_gpu) {
                     gpu.submit_held();
                     display.show(models);

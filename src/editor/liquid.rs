@@ -7,7 +7,7 @@ use glam::DVec3;
 use super::{CommandError, Editor, Outcome, layers::paintable, outcome::ensure, sections::set_up};
 use crate::{
     color::Srgb,
-    document::{CanvasId, Document, Hit, LiquidSettings, Revision, Spill, Spout},
+    document::{CanvasId, Document, Edit, Hit, LiquidSettings, Revision, Spill, Spout, Way},
     formats::{self, Fault},
     liquid::{Census, Run},
     paint::Dab,
@@ -58,7 +58,16 @@ impl Liquid {
 fn aim(document: &Document, hit: &Hit, Spout { radius, color, .. }: Spout) -> (Dab, f32, [u16; 4]) {
     let size = document.models()[hit.canvas.model].mesh().fit().size;
     let color = (color.to_linear() * 65535.0).round().extend(0.0).as_u16vec4().to_array();
-    (Dab { center: hit.position_cube, normal: hit.normal }, (radius / size).min(1e3) as f32, color)
+    (hit.dab(), (radius / size).min(1e3) as f32, color)
+}
+
+/// With gravity as a model's own cube has it.
+fn settings_for(document: &Document, model: usize) -> LiquidSettings {
+    let settings = document.setup().liquid;
+    LiquidSettings {
+        gravity: document.models()[model].mesh().fit().direction_to_cube(settings.gravity),
+        ..settings
+    }
 }
 
 fn find(document: &Document, spout: &Spout) -> Result<Hit, CommandError> {
@@ -88,7 +97,7 @@ impl Editor {
                 self.open_display().map(|display| display.liquid_kernels())
             })?;
             let (liquid, document) = self.liquid_mut()?;
-            let mut run = Run::new(kernels, mesh, document.setup().liquid, &liquid.spill)?;
+            let mut run = Run::new(kernels, mesh, settings_for(document, liquid.spill.model), &liquid.spill)?;
             open_taps(&mut run, document)?;
             (liquid.census, liquid.began_at) = (run.take_census()?, document.history().revision());
             (liquid.run, liquid.spill.cells) = (Some(run), Vec::new());
@@ -119,7 +128,7 @@ impl Editor {
             "there is liquid on the model; dry or clear it before changing its resolution",
         )?;
         set_up(document, |setup| setup.liquid = settings)?;
-        liquid.run.iter_mut().for_each(|run| run.set(settings));
+        liquid.run.iter_mut().for_each(|run| run.set(settings_for(document, run.model)));
         Ok(())
     }
 
@@ -207,7 +216,7 @@ impl Editor {
         paintable(document.canvas(id))?;
         let change =
             liquid.run.as_ref().map(|run| run.to_paint(document.canvas_mut(id))).transpose()?.flatten();
-        document.change_all(change.map(|change| (id, change)).into_iter().collect());
+        document.edit(change.map(|change| Edit::Canvas(id, change)).into_iter().collect());
         let mut masses = liquid.census.masses;
         masses.dried_mass += std::mem::take(&mut masses.wet_mass);
         *liquid = Liquid { version: liquid.version + 1, ..Liquid::new(Spill { masses, ..Spill::default() }) };
@@ -230,7 +239,19 @@ impl Editor {
                 return Ok(());
             }
         }
-        self.document_mut()?.undo();
+        self.document_mut()?.travel(Way::Undo);
+        Ok(())
+    }
+
+    pub(super) fn redo(&mut self) -> Result<(), CommandError> {
+        let (liquid, document) = self.liquid_mut()?;
+        let rearranges =
+            document.history().next(Way::Redo).is_some_and(|step| step.iter().any(Edit::rearranges));
+        ensure(
+            !(rearranges && liquid.is_under_way()),
+            "there is liquid on the model; clear it before redoing a change to the models",
+        )?;
+        document.travel(Way::Redo);
         Ok(())
     }
 

@@ -4,14 +4,20 @@
 //! the state back through `&Editor`.
 
 mod apply;
+mod brushes;
 mod command;
+mod decals;
+mod detail;
 mod display;
 mod exports;
+mod fills;
 mod gesture;
 mod interior;
 mod jobs;
 mod layers;
+mod limits;
 mod liquid;
+mod models;
 mod navigation;
 mod outcome;
 mod samples;
@@ -20,18 +26,25 @@ mod sections;
 mod tools;
 mod views;
 
-use std::path::{Path, PathBuf};
+use std::{
+    mem::Discriminant,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
-use glam::{DVec2, UVec2};
+use glam::{DVec2, DVec3, UVec2};
 use image::RgbImage;
 
 pub use self::{
+    brushes::load_tip,
     command::{Command, Navigation},
+    decals::{Decal, PlacedDecal},
     display::{Display, DisplaySettings},
-    exports::Axis,
-    gesture::Gesture,
+    fills::{DEFAULT_CREASE, DEFAULT_TOLERANCE},
+    gesture::{CloneSource, Gesture, Kit},
     interior::INTERIOR_RESOLUTIONS,
     jobs::{DEFAULT_RESOLUTION, FinishedJob, Job},
+    layers::LayerChange,
     liquid::Liquid,
     outcome::{CommandError, Outcome, Stats},
     samples::{SAMPLES, Sample},
@@ -42,8 +55,10 @@ pub use self::{
 use crate::{
     color::Srgb,
     document::{CapStyle, Document, Hit, Revision, Setup},
+    formats::shelf::Shelf,
     gpu::{Gpu, Nodes},
-    paint::Brush,
+    paint::{Brush, Picture},
+    progress::Progress,
     render::{Cursor, Frame, Shading},
     view::View,
 };
@@ -82,10 +97,25 @@ pub struct Editor {
     view: View,
     tool: Tool,
     brush: Brush,
+    /// The picture that the brush names.
+    tip: Option<Arc<Picture>>,
+    shelf: Shelf,
+    recent: Vec<Srgb>,
     /// The longest side of the model that the brush's radius was last used on.
     brush_scale: Option<f64>,
     radius_given: bool,
     gesture: Option<Gesture>,
+    /// Where a straight line was pressed, while it is being drawn.
+    line_from: Option<DVec2>,
+    /// Of the last stroke, in the world.
+    last_end: Option<DVec3>,
+    source: Option<CloneSource>,
+    decal: Option<PlacedDecal>,
+    /// The kind of command that made a step, and the state that it led to.
+    amendable: Option<(Discriminant<Command>, Revision)>,
+    limits: limits::Limits,
+    /// Of the command that is running.
+    progress: Progress,
     settings: DisplaySettings,
     /// None until something has to be drawn.
     display: Option<Display>,
@@ -101,7 +131,17 @@ impl Editor {
             brush: Brush::default(),
             brush_scale: None,
             radius_given: false,
+            tip: None,
+            shelf: Shelf::default(),
+            recent: Vec::new(),
             gesture: None,
+            line_from: None,
+            last_end: None,
+            source: None,
+            decal: None,
+            amendable: None,
+            limits: Default::default(),
+            progress: Progress::default(),
             settings: DisplaySettings::default(),
             display: gpu.map(Display::new),
         }
@@ -109,6 +149,23 @@ impl Editor {
 
     pub fn document(&self) -> Result<&Document, CommandError> {
         self.workspace.as_ref().map(|workspace| &workspace.document).ok_or(CommandError::NoDocument)
+    }
+
+    /// Forgets all that belonged to the document before.
+    fn set_workspace(&mut self, workspace: Option<Workspace>) {
+        (self.gesture, self.line_from, self.last_end, self.source, self.decal, self.amendable) =
+            Default::default();
+        self.workspace = workspace;
+        self.set_limits(None, None);
+    }
+
+    /// The model's up, in the world.
+    fn up(&self) -> DVec3 {
+        self.view.camera.up_axis.frame().y_axis
+    }
+
+    pub fn clone_source(&self) -> Option<CloneSource> {
+        self.source
     }
 
     fn document_mut(&mut self) -> Result<&mut Document, CommandError> {
@@ -164,9 +221,9 @@ impl Editor {
     /// What the user should know while the GPU shows less detail than the document has.
     pub fn softened(&self) -> Option<String> {
         let (display, document) = (self.display.as_ref()?, self.document().ok()?);
-        let mut levels = document
-            .canvas_ids()
-            .map(|id| (display.models()[id.model].mirror(id.inside).finest(), document.canvas(id).level()));
+        let mut levels = document.canvas_ids().map(|id| {
+            (display.models()[id.model].mirror(id.inside).finest(), document.canvas(id).detail().deepest())
+        });
         let (shown, _) = levels.find(|(shown, painted)| shown < painted)?;
         Some(format!(
             "the GPU's budget is full, so the paint is shown at resolution {}; the document keeps all its detail",
@@ -187,8 +244,8 @@ impl Editor {
                     model.mirror(id.inside).bytes() + if id.inside { 0 } else { model.geometry.bytes() };
                 stats.uploaded_bytes = display.uploaded_bytes();
             } else {
-                let mut nodes = Nodes::new(branching, canvas.level(), canvas.composite().background());
-                canvas.bricks().for_each(|(_, brick)| nodes.set(brick.key, Some(0)));
+                let mut nodes = Nodes::new(branching, canvas.composite().background());
+                canvas.bricks().for_each(|(_, brick)| nodes.set(brick.key, Some(0), brick.wall));
                 stats.count(canvas, &nodes);
             }
         }
@@ -201,7 +258,12 @@ impl Editor {
         let Brush { radius, hardness, .. } = self.brush;
         let hit = pointer.filter(|_| self.tool.has_radius()).and_then(|pixel| self.hit_at(pixel));
         let cursor = hit.map(|hit| Cursor { center: hit.position, radius, hardness });
-        self.draw_frame(&Frame { cursor, pixels_per_point, ..self.frame()? }, self.is_mid_stroke())
+        let shading = if matches!(self.tool, Tool::Refine | Tool::Coarsen) {
+            Shading::Detail
+        } else {
+            self.settings.shading
+        };
+        self.draw_frame(&Frame { cursor, pixels_per_point, shading, ..self.frame()? }, self.is_mid_stroke())
     }
 
     /// The viewport with nothing of the interface in it. An unlit one has plain caps, so that it
@@ -265,7 +327,7 @@ impl Editor {
     /// Uploads what has changed, if a GPU is open.
     fn sync(&mut self) {
         if let (Some(display), Some(workspace)) = (&mut self.display, &mut self.workspace) {
-            display.sync(&mut workspace.document);
+            display.sync(&self.settings, &mut workspace.document);
         }
     }
 }

@@ -6,10 +6,9 @@ use serde::Serialize;
 use crate::{
     formats::FileError,
     gpu::{GpuError, Nodes},
-    layers::Canvas,
+    layers::{Canvas, TooLarge},
     liquid::{Census, LiquidError},
     mesh::Bounds,
-    paint::TooLarge,
     section::Measures,
 };
 
@@ -76,7 +75,7 @@ pub struct Stats {
 
 impl Stats {
     pub(super) fn count(&mut self, canvas: &Canvas, nodes: &Nodes) {
-        self.depth = self.depth.max(nodes.branching().depth(canvas.level()));
+        self.depth = self.depth.max(nodes.branching().depth(canvas.detail().deepest()));
         self.nodes += nodes.count();
         self.occupied_cells += nodes.occupied_cells();
         for (_, brick) in canvas.bricks() {
@@ -95,13 +94,15 @@ pub enum CommandError {
     Gpu(#[from] GpuError),
     #[error("no model is open; open one first")]
     NoDocument,
-    #[error("the layer {0:?} is hidden; show it, or choose another to paint on")]
+    #[error("the layer {0:?} is hidden; show it, or choose another")]
     HiddenLayer(String),
+    #[error("the clone tool has no source yet; Ctrl-click the place to copy from, or use CloneFrom")]
+    NoCloneSource,
     #[error("there is no layer {index}; the layers are numbered from 0 to {last}")]
     NoSuchLayer { index: usize, last: usize },
     #[error("there is no {kind} called {name:?}; {}", choices(known))]
     Unknown { kind: &'static str, name: String, known: Vec<String> },
-    #[error("the work on the file stopped because of a fault in Octopaint; the open document is unchanged")]
+    #[error("the work stopped because of a fault in Octopaint; the open document is unchanged")]
     JobLost,
     #[error(transparent)]
     Liquid(#[from] LiquidError),

@@ -5,7 +5,7 @@ use std::path::Path;
 use ron::value::RawValue;
 
 use super::Command;
-use crate::formats::{Fault, FileError, from_ron, read_text};
+use crate::formats::{Fault, FileError, from_ron, from_script, read_text};
 
 /// A command with its place, for messages.
 pub struct ScriptLine {
@@ -47,7 +47,7 @@ pub fn parse_script(text: &str) -> Result<Vec<ScriptLine>, Fault> {
         let name: String = source.chars().take_while(char::is_ascii_alphanumeric).collect();
         // With no fields, a command may be written with or without brackets.
         let other_way = source.strip_suffix("()").map_or_else(|| format!("{source}()"), str::to_owned);
-        match from_ron(source).or_else(|fault| from_ron(&other_way).map_err(|_| fault)) {
+        match from_script(source).or_else(|fault| from_script(&other_way).map_err(|_| fault)) {
             Ok(command) => Ok(ScriptLine { command, name, line }),
             Err(Fault::Line { line: within, cause }) => {
                 Err(Fault::Line { line: line + within - 1, cause: format!("{name}: {cause}") })

@@ -5,7 +5,7 @@ use serde::Deserialize;
 
 use super::{CommandError, Outcome, outcome::ensure};
 use crate::{
-    document::{Document, Setup},
+    document::{Document, Edit, Setup},
     section::{PLANES, PartId, PartStyle, Plane},
 };
 
@@ -93,5 +93,26 @@ pub fn style_part(
     change: impl FnOnce(PartStyle) -> PartStyle,
 ) -> Result<(), CommandError> {
     let part = part.find(document)?;
-    set_up(document, |setup| setup.set_style(part, change(setup.style(part))))
+    restyle(document, |setup| setup.set_style(part, change(setup.style(part))));
+    Ok(())
+}
+
+/// Hides or shows each part for which `hidden` says which.
+pub fn hide(document: &mut Document, hidden: impl Fn(PartId) -> Option<bool>) {
+    let parts: Vec<(PartId, bool)> =
+        document.parts().filter_map(|(part, _)| Some((part, hidden(part)?))).collect();
+    restyle(document, |setup| {
+        parts
+            .into_iter()
+            .for_each(|(part, hidden)| setup.set_style(part, PartStyle { hidden, ..setup.style(part) }))
+    });
+}
+
+/// As one step of the history, if it changes anything.
+fn restyle(document: &mut Document, change: impl FnOnce(&mut Setup)) {
+    let mut setup = document.setup().clone();
+    change(&mut setup);
+    if setup.parts != document.setup().parts {
+        document.edit(vec![Edit::Parts(setup.parts)]);
+    }
 }

@@ -2,8 +2,10 @@
 
 mod atomic;
 mod obj;
+mod pictures;
 mod polygon;
 pub mod project;
+pub mod shelf;
 pub mod slices;
 pub mod svg;
 mod text;
@@ -13,12 +15,13 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use image::{ImageBuffer, PixelWithColorType, codecs::png::PngEncoder};
-
-pub use self::text::{from_ron, read_text};
+pub use self::{
+    pictures::{PICTURES, is_picture, read_picture, write_png},
+    text::{from_ron, from_script, read_text},
+};
 use crate::{
     document::{Document, Model, Spill},
-    mesh::{MeshError, Soup},
+    mesh::{Mesh, MeshError, Soup},
     progress::Progress,
     tree::Level,
     view::Camera,
@@ -51,6 +54,10 @@ pub enum Fault {
     UnknownFormat,
     #[error("the name of a {what} must end in .{extension}")]
     WrongExtension { what: &'static str, extension: &'static str },
+    #[error("it cannot be read as a picture ({0}); save it again as PNG or JPEG")]
+    NotPicture(String),
+    #[error("{0}")]
+    Invalid(String),
     #[error("line {line}: {cause}")]
     Line { line: usize, cause: String },
     #[error(transparent)]
@@ -87,23 +94,31 @@ fn has_extension(path: &Path, extension: &str) -> bool {
 
 /// Reads a project, or a model that is to be painted on `level`.
 pub fn open(path: &Path, level: Level, progress: &Progress) -> Result<Opened, FileError> {
+    if is_project(path) {
+        progress.report("Reading", 0.0);
+        return read_text(path)
+            .and_then(|text| project::read(&text, progress))
+            .map_err(|fault| fault.of(path));
+    }
+    let name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+    let model =
+        Model { source: Some(path.to_owned()), ..Model::unpainted(name, read_mesh(path, progress)?, level) };
+    Ok(Opened { document: Document::new(vec![model]), spill: Spill::default(), camera: None })
+}
+
+pub fn read_mesh(path: &Path, progress: &Progress) -> Result<Mesh, FileError> {
     let read = || {
         progress.report("Reading", 0.0);
-        if path.is_file() && !OPENS.iter().any(|extension| has_extension(path, extension)) {
-            return Err(Fault::UnknownFormat);
-        }
-        let text = read_text(path)?;
-        if is_project(path) {
-            return project::read(&text, progress);
-        }
-        let soup = obj::read(&text, progress)?;
-        drop(text);
+        match path.is_file() && !has_extension(path, "obj") {
+            true if is_project(path) => Err(Fault::WrongExtension { what: "model", extension: "obj" }),
+            true => Err(Fault::UnknownFormat),
+            false => Ok(()),
+        }?;
+        let soup = obj::read(&read_text(path)?, progress)?;
         progress.report("Preparing the mesh", 0.6);
-        let name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-        let model = Model::unpainted(name, soup.into_mesh()?, level);
-        Ok(Opened { document: Document::new(vec![model]), spill: Spill::default(), camera: None })
+        Ok(soup.into_mesh()?)
     };
-    read().map_err(|fault| fault.of(path))
+    read().map_err(|fault: Fault| fault.of(path))
 }
 
 /// Refuses a name under which a file of another kind, such as the user's model, may stand.
@@ -112,15 +127,6 @@ fn expect_extension(path: &Path, what: &'static str, extension: &'static str) ->
         true => Ok(()),
         false => Err(Fault::WrongExtension { what, extension }.of(path)),
     }
-}
-
-/// Returns the file's size.
-pub fn write_png<P: PixelWithColorType<Subpixel = u8>>(
-    path: &Path,
-    picture: &ImageBuffer<P, Vec<u8>>,
-) -> Result<u64, FileError> {
-    expect_extension(path, "picture", "png")?;
-    atomic::write(path, |file| picture.write_with_encoder(PngEncoder::new(file)).map_err(io::Error::other))
 }
 
 /// Writes shape and part names alone, and returns the file's size.

@@ -106,10 +106,6 @@ fn skin_color(document: &Document, part: PartId, point: DVec3, within: f64) -> O
     let (model, cutaway) = (&document.models()[part.model], document.cutaway(part.model));
     let (mesh, fit) = (model.mesh(), model.mesh().fit());
     let shown = |triangle, _| cutaway.treatment(mesh, triangle) != Treatment::Hidden;
-    Some(
-        model.skin.sample(
-            mesh.nearest_within(fit.to_cube(point), (within / fit.size) as f32, shown)?.position,
-            None,
-        ),
-    )
+    let nearest = mesh.nearest_within(fit.to_cube(point), (within / fit.size) as f32, shown)?;
+    Some(model.skin.sample(nearest.position, nearest.normal, None))
 }

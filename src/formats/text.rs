@@ -28,7 +28,16 @@ pub(super) fn dialect() -> ron::Options {
 }
 
 pub fn from_ron<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T, Fault> {
-    dialect().from_str(text).map_err(|error| {
+    parse(dialect(), text)
+}
+
+/// In a script, a command's settings need no brackets of their own.
+pub fn from_script<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T, Fault> {
+    parse(dialect().with_default_extension(Extensions::UNWRAP_VARIANT_NEWTYPES), text)
+}
+
+fn parse<'a, T: Deserialize<'a>>(dialect: ron::Options, text: &'a str) -> Result<T, Fault> {
+    dialect.from_str(text).map_err(|error| {
         let cause = match error.code {
             ron::Error::InvalidEscape(_) => {
                 "a backslash in a string must be doubled; paths may use / instead".to_owned()

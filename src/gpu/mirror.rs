@@ -33,13 +33,13 @@ const TEXELS: Layout = Layout {
 
 /// Matches `Tree` in `lookup.wgsl`.
 mod gpu_data {
-    #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+    #[derive(Clone, Copy, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
     #[repr(C)]
     pub struct Tree {
+        pub base: u32,
         pub finest: u32,
         pub node_bits: u32,
         pub background_through: f32,
-        pub padding: u32,
     }
 }
 
@@ -49,7 +49,8 @@ const UNIFORM: u32 = 1 << 31;
 /// Where a brick is.
 #[derive(Clone, Copy)]
 struct Resident {
-    record: Span,
+    /// Of all sheets at its place.
+    records: Span,
     values: Span,
     uniform: bool,
 }
@@ -60,7 +61,7 @@ struct Full;
 /// What a call to [`Mirror::sync`] changed.
 pub enum Synced {
     Nothing,
-    /// Bricks of the finest level within these corners of the cube, and their averages.
+    /// Leaves within these corners of the cube, and their averages.
     Within(Vec3A, Vec3A),
     Everything,
 }
@@ -72,13 +73,15 @@ pub struct Mirror {
     texels: Pool,
     /// By [`BrickId`].
     residents: Vec<Option<Resident>>,
-    /// Coarser than the canvas's level while the budget is full.
+    /// No finer level is shown. It is the finest of all until the budget is full.
     finest: Level,
     budget: u64,
     /// A level that was left out is tried again once fewer bytes than this are in use.
     retry_below: u64,
     uploaded_node_bytes: u64,
     uniform: wgpu::Buffer,
+    /// What that holds.
+    tree: gpu_data::Tree,
 }
 
 impl Mirror {
@@ -96,20 +99,21 @@ impl Mirror {
     /// `budget` is the most bytes of the pools that may be in use.
     pub fn new(gpu: &Gpu, canvas: &mut Canvas, branching: Branching, budget: u64) -> Self {
         let mut mirror = Self {
-            nodes: Nodes::new(branching, canvas.level(), canvas.composite().background()),
+            nodes: Nodes::new(branching, canvas.composite().background()),
             node_pool: NodePool::new(gpu, branching),
             masks: Pool::new(gpu, &MASKS),
             texels: Pool::new(gpu, &TEXELS),
             residents: Vec::new(),
-            finest: canvas.level(),
+            finest: Level::FINEST,
+            tree: bytemuck::Zeroable::zeroed(),
             budget,
             retry_below: 0,
             uploaded_node_bytes: 0,
             uniform: gpu.buffer("tree", wgpu::BufferUsages::UNIFORM, &[0; size_of::<gpu_data::Tree>()]),
         };
         canvas.take_changes();
-        mirror.rebuild(gpu, canvas, canvas.level());
-        mirror.flush(gpu);
+        mirror.rebuild(gpu, canvas, Level::FINEST);
+        mirror.flush(gpu, canvas);
         mirror
     }
 
@@ -122,15 +126,17 @@ impl Mirror {
         };
         let synced = match ids.map(|ids| self.put_all(gpu, canvas, ids.iter().copied()).map(|()| ids)) {
             Some(Ok(ids)) if self.bytes_in_use() >= self.retry_below => {
-                let keys =
-                    ids.iter().map(|&id| canvas.tree()[id].key).filter(|key| key.level() == self.finest);
+                let keys = ids
+                    .iter()
+                    .map(|&id| canvas.tree()[id].key)
+                    .filter(|key| key.level() == self.finest.min(canvas.level()));
                 let bounds = keys.map(|key| key.bounds()).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)));
                 bounds.map_or(Synced::Everything, |(min, max)| Synced::Within(min, max))
             }
-            Some(Err(Full)) => self.rebuild(gpu, canvas, Level(self.finest.0.saturating_sub(1))),
-            _ => self.rebuild(gpu, canvas, canvas.level()),
+            Some(Err(Full)) => self.rebuild(gpu, canvas, self.coarser(canvas)),
+            _ => self.rebuild(gpu, canvas, Level::FINEST),
         };
-        self.flush(gpu);
+        self.flush(gpu, canvas);
         synced
     }
 
@@ -145,7 +151,7 @@ impl Mirror {
         &self.nodes
     }
 
-    /// The finest level that is shown.
+    /// The finest level that may be shown.
     pub fn finest(&self) -> Level {
         self.finest
     }
@@ -166,25 +172,24 @@ impl Mirror {
 
     /// Starts again, with the finest level up to `most` that fits.
     fn rebuild(&mut self, gpu: &Gpu, canvas: &Canvas, most: Level) -> Synced {
-        for finest in (0..=most.0).rev().map(Level) {
-            self.finest = finest;
-            self.nodes = Nodes::new(self.nodes.branching(), finest, canvas.composite().background());
+        self.finest = most;
+        loop {
+            self.nodes = Nodes::new(self.nodes.branching(), canvas.composite().background());
             self.masks.clear(gpu);
             self.texels.clear(gpu);
             self.residents.clear();
-            if self.put_all(gpu, canvas, canvas.tree().ids()).is_ok() {
+            if self.put_all(gpu, canvas, canvas.tree().ids()).is_ok() || self.finest == Level(0) {
                 break;
             }
+            self.finest = self.coarser(canvas);
         }
-        self.retry_below = if self.finest < canvas.level() { self.bytes_in_use() / 2 } else { 0 };
-        let tree = gpu_data::Tree {
-            finest: self.finest.0.into(),
-            node_bits: self.nodes.branching().bits(),
-            background_through: canvas.composite().background().flat_to_linear().w,
-            padding: 0,
-        };
-        gpu.queue.write_buffer(&self.uniform, 0, bytemuck::bytes_of(&tree));
+        self.retry_below = if self.finest < Level::FINEST { self.bytes_in_use() / 2 } else { 0 };
         Synced::Everything
+    }
+
+    /// The finest level that is left when one more is given up.
+    fn coarser(&self, canvas: &Canvas) -> Level {
+        Level(self.finest.min(canvas.detail().deepest()).0.saturating_sub(1))
     }
 
     fn put_all(
@@ -201,6 +206,7 @@ impl Mirror {
     fn put(&mut self, gpu: &Gpu, canvas: &Canvas, id: BrickId) -> Result<(), Full> {
         let brick = &canvas.tree()[id];
         let old = self.residents[id.index()].take();
+        let twin = canvas.tree().sheets(id).find_map(|id| self.residents[id.index()]);
         let texels = canvas.composite().get(id).filter(|_| brick.key.level() <= self.finest);
         let uniform = matches!(texels, Some(Texels::Constant(_)));
         let kept = old.filter(|old| texels.is_some() && old.uniform == uniform);
@@ -208,18 +214,20 @@ impl Mirror {
             self.texels.release(old.values);
         }
         let Some(texels) = texels.map(Texels::stored) else {
-            if let Some(old) = old {
-                self.nodes.set(brick.key, None);
-                self.masks.release(old.record);
+            if let (Some(old), None) = (old, twin) {
+                self.nodes.set(brick.key, None, None);
+                self.masks.release(old.records);
             }
             return Ok(());
         };
 
         let values =
             kept.map(|kept| kept.values).or_else(|| self.texels.allocate(texels.len())).ok_or(Full)?;
-        let record = old.map(|old| old.record).or_else(|| self.masks.allocate(1)).ok_or(Full)?;
+        let entries = canvas.tree().sheets(id).count() * MASKS.entries_per_block as usize;
+        let records =
+            old.or(twin).map(|old| old.records).or_else(|| self.masks.allocate(entries)).ok_or(Full)?;
         self.texels.write(gpu, values, bytemuck::cast_slice(texels));
-        self.residents[id.index()] = Some(Resident { record, values, uniform });
+        self.residents[id.index()] = Some(Resident { records, values, uniform });
         if kept.is_some() {
             return Ok(());
         }
@@ -229,14 +237,23 @@ impl Mirror {
             next += bits.count_ones();
             [bits, if uniform { values.address | UNIFORM } else { next - bits.count_ones() }]
         });
-        self.masks.write(gpu, record, entries.as_flattened());
-        self.nodes.set(brick.key, Some(record.address / MASKS.entries_per_block));
+        self.masks.write(gpu, records.block(brick.key.sheet(), &MASKS), entries.as_flattened());
+        self.nodes.set(brick.key, Some(records.address / MASKS.entries_per_block), brick.wall);
         let fits = self.bytes_in_use() <= self.budget
             && self.nodes.extent() + u32::from(Level::FINEST.0) < MOST_NODES;
         if fits { Ok(()) } else { Err(Full) }
     }
 
-    fn flush(&mut self, gpu: &Gpu) {
+    fn flush(&mut self, gpu: &Gpu, canvas: &Canvas) {
+        let tree = gpu_data::Tree {
+            base: self.finest.min(canvas.level()).0.into(),
+            finest: self.finest.min(canvas.detail().deepest()).0.into(),
+            node_bits: self.nodes.branching().bits(),
+            background_through: canvas.composite().background().flat_to_linear().w,
+        };
+        if std::mem::replace(&mut self.tree, tree) != tree {
+            gpu.queue.write_buffer(&self.uniform, 0, bytemuck::bytes_of(&tree));
+        }
         self.uploaded_node_bytes += self.node_pool.upload(gpu, &mut self.nodes);
         self.masks.flush(gpu);
         self.texels.flush(gpu);

@@ -8,7 +8,7 @@ use serde::Deserialize;
 
 use crate::{
     color::Texel,
-    tree::{BrickKey, Level},
+    tree::{BrickKey, Level, Wall},
 };
 
 /// N: a node has N×N×N cells.
@@ -67,10 +67,12 @@ impl Cell {
     const EMPTY: Self = Self([0; 4]);
     /// RGB is a child node's place.
     const CHILD: u8 = 1;
-    /// A leaf: RGB is the index of a brick's record in the mask pool.
-    const BRICK: u8 = 2;
     /// A leaf: RGB is the colour of everything in the cell.
-    const CONSTANT: u8 = 3;
+    const CONSTANT: u8 = 2;
+    /// A leaf: RGB is the index of a brick's record in the mask pool.
+    const BRICK: u8 = 3;
+    /// The same for a wall across X, whose second sheet has the next record. Y and Z follow.
+    const WALL: u8 = 4;
 
     fn new([r, g, b]: [u8; 3], kind: u8) -> Self {
         Self([r, g, b, kind])
@@ -98,7 +100,7 @@ pub struct Nodes {
 }
 
 impl Nodes {
-    pub fn new(branching: Branching, finest: Level, background: Texel) -> Self {
+    pub fn new(branching: Branching, background: Texel) -> Self {
         let inherited = Cell::new(background.rgb().0, Cell::CONSTANT);
         let root = |level: Level| {
             let side = 1 << (u32::from(level.0) - (branching.depth(level) - 1) * branching.bits);
@@ -108,8 +110,8 @@ impl Nodes {
                 if place.max_element() < side { inherited } else { Cell::EMPTY }
             })
         };
-        let cells = (0..=finest.0).map(Level).flat_map(root).collect();
-        Self { branching, inherited, cells, free: Vec::new(), changed: (0..=finest.0.into()).collect() }
+        let cells = (0..=Level::FINEST.0).map(Level).flat_map(root).collect();
+        Self { branching, inherited, cells, free: Vec::new(), changed: (0..Level::COUNT as u32).collect() }
     }
 
     pub fn branching(&self) -> Branching {
@@ -123,7 +125,7 @@ impl Nodes {
 
     /// Cells that hold a child or a brick.
     pub fn occupied_cells(&self) -> usize {
-        self.cells.iter().filter(|cell| matches!(cell.0[3], Cell::CHILD | Cell::BRICK)).count()
+        self.cells.iter().filter(|cell| matches!(cell.0[3], Cell::CHILD | Cell::BRICK..)).count()
     }
 
     /// One more than the highest node that was ever used.
@@ -143,10 +145,10 @@ impl Nodes {
     }
 
     /// Leads a key to a record of the mask pool, or back to the inherited colour.
-    pub fn set(&mut self, key: BrickKey, record: Option<u32>) {
+    pub fn set(&mut self, key: BrickKey, record: Option<u32>, wall: Option<Wall>) {
         let leaf = record.map_or(self.inherited, |record| {
             let [index @ .., _] = record.to_le_bytes();
-            Cell::new(index, Cell::BRICK)
+            Cell::new(index, wall.map_or(Cell::BRICK, |wall| Cell::WALL + wall.axis() as u8))
         });
         self.set_below(key.level().0.into(), self.branching.depth(key.level()) - 1, key.place(), leaf);
     }

@@ -35,6 +35,13 @@ pub struct Span {
     blocks: u32,
 }
 
+impl Span {
+    /// One of its blocks.
+    pub fn block(self, index: usize, layout: &Layout) -> Self {
+        Self { address: self.address + index as u32 * layout.entries_per_block, blocks: 1 }
+    }
+}
+
 pub struct Pool {
     layout: &'static Layout,
     texture: wgpu::Texture,

@@ -45,11 +45,16 @@ impl Default for Averager {
 }
 
 impl Averager {
-    /// Writes one mean for each set bit of `octant`, the parent's word for this child.
+    /// Writes one mean for each set bit of `octant`, the parent's word for this child. Unless `all`
+    /// is set, it leaves those for which the child has no texel.
     #[inline(always)]
-    pub fn average(&mut self, mask: &Mask, texels: &Texels, octant: u64, means: &mut [Texel]) {
+    pub fn average(&mut self, (mask, texels): (&Mask, &Texels), octant: u64, all: bool, means: &mut [Texel]) {
         let values = match texels {
-            Texels::Constant(texel) => return means.fill(*texel),
+            Texels::Constant(texel) => {
+                let has_texels = |group: usize| all || (mask.0[group / 8] >> (group % 8 * 8)) as u8 != 0;
+                let groups = means.iter_mut().zip(set_bits(octant));
+                return groups.filter(|&(_, group)| has_texels(group)).for_each(|(mean, _)| *mean = *texel);
+            }
             Texels::Values(values) => values,
         };
         let Tables { decode, encode, to_step } = &*TABLES;
@@ -70,7 +75,7 @@ impl Averager {
             let size = ((word >> shift) as u8).count_ones() as usize;
             if size == 0 {
                 // Rounding let the surface graze the parent and none of its children.
-                *mean = values[start.min(values.len() - 1)];
+                *mean = if all { values[start.min(values.len() - 1)] } else { *mean };
                 continue;
             }
             let sum = self.sums[start + size].wrapping_sub(self.sums[start]);
@@ -92,7 +97,7 @@ mod tests {
         let mask = Mask([(1 << grays.len()) - 1, 0, 0, 0, 0, 0, 0, 0]);
         let texels = Texels::Values(grays.iter().map(|&gray| Texel::opaque(Srgb([gray; 3]))).collect());
         let mut mean = [Texel::CLEAR];
-        Averager::default().average(&mask, &texels, 1, &mut mean);
+        Averager::default().average((&mask, &texels), 1, true, &mut mean);
         mean[0].rgb().0[1]
     }
 

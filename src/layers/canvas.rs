@@ -1,96 +1,72 @@
 //! A tree with its layers and their composite, kept in step.
 
-use std::mem;
+use std::sync::Arc;
 
-use glam::Vec3;
+use glam::{Vec3, Vec4};
 
-use super::{Blender, Changes, Channel, Composite, Layer, LayerSettings, Shaded, Stack};
+use super::{Blender, Changes, Channel, Composite, Layer, Patch, Reader, Shaded, Stack, Target};
 use crate::{
     color::Srgb,
     lanes::vectorized,
-    tree::{Brick, BrickId, BrickKey, Level, Texels, Tree},
+    mesh::Mesh,
+    tree::{Brick, BrickId, BrickKey, Detail, Level, Texels, Tree},
 };
 
-/// A change to a canvas. Applying one gives the change that takes it back.
-#[derive(Debug)]
-pub enum Change {
-    /// Sets bricks of a layer; none removes one.
-    Bricks {
-        layer: usize,
-        bricks: Vec<(BrickKey, Option<Texels>)>,
-    },
-    /// Replaces all of a layer's colour.
-    Color {
-        layer: usize,
-        color: Channel,
-    },
-    Settings {
-        layer: usize,
-        settings: LayerSettings,
-    },
-    Insert {
-        index: usize,
-        layer: Layer,
-    },
-    Remove {
-        index: usize,
-    },
-    /// Only for a canvas whose layers have no bricks.
-    Level(Level),
+/// What a preview may read while the composite is being rewritten.
+pub struct Under<'a> {
+    pub stack: Stack<'a>,
+    pub tree: &'a Tree,
+    detail: &'a Detail,
 }
 
-impl Change {
-    pub fn bytes(&self) -> usize {
-        match self {
-            Self::Bricks { bricks, .. } => {
-                size_of_val(&**bricks)
-                    + bricks.iter().flat_map(|b| &b.1).map(Texels::heap_bytes).sum::<usize>()
-            }
-            Self::Color { color, .. } | Self::Insert { layer: Layer { color, .. }, .. } => color.bytes(),
-            Self::Settings { .. } | Self::Remove { .. } | Self::Level(_) => 0,
-        }
+impl<'a> Under<'a> {
+    pub fn reader(&self, target: Target) -> Reader<'a> {
+        Reader { tree: self.tree, detail: self.detail, channel: target.of(self.stack.layers) }
     }
 }
 
+/// Clones share all texels.
+#[derive(Clone)]
 pub struct Canvas {
-    tree: Tree,
+    pub(super) tree: Tree,
+    pub(super) detail: Detail,
     /// An interior has none: each part's own colour shows through its paint.
     base_color: Option<Srgb>,
     /// From the bottom up; never empty.
-    layers: Vec<Layer>,
-    active: usize,
-    composite: Composite,
+    pub(super) layers: Vec<Layer>,
+    pub(super) active: Target,
+    pub(super) composite: Composite,
 }
 
 impl Canvas {
-    /// All bricks of the layers are on `level`, and fit the tree's masks.
-    pub fn new(tree: Tree, level: Level, base_color: Option<Srgb>, layers: Vec<Layer>) -> Self {
-        let composite = Composite::new(level, Default::default());
-        let mut canvas = Self { tree, base_color, active: layers.len() - 1, layers, composite };
+    /// All bricks of the layers are leaves of `detail`, and fit the tree's masks.
+    pub fn new(tree: Tree, detail: Detail, base_color: Option<Srgb>, layers: Vec<Layer>) -> Self {
+        let (active, composite) = (Target::color(layers.len() - 1), Composite::new(Default::default()));
+        let mut canvas = Self { tree, detail, base_color, active, layers, composite };
         canvas.flatten_all();
         canvas
-    }
-
-    /// A copy for another thread, which shares all texels.
-    pub fn snapshot(&self) -> Self {
-        Self {
-            tree: self.tree.snapshot(),
-            layers: self.layers.clone(),
-            composite: self.composite.clone(),
-            ..*self
-        }
     }
 
     pub fn tree(&self) -> &Tree {
         &self.tree
     }
 
+    /// See [`Tree::move_with`].
+    pub fn move_with(&mut self, mesh: Arc<Mesh>) {
+        self.tree.move_with(mesh);
+    }
+
     pub fn composite(&self) -> &Composite {
         &self.composite
     }
 
+    pub fn detail(&self) -> &Detail {
+        &self.detail
+    }
+
+    /// Where it is not refined.
     pub fn level(&self) -> Level {
-        self.composite.finest()
+        self.detail.base()
     }
 
     pub fn base_color(&self) -> Option<Srgb> {
@@ -101,22 +77,40 @@ impl Canvas {
         &self.layers
     }
 
-    /// The index of the layer that is painted on.
-    pub fn active(&self) -> usize {
+    /// The channel that is painted on.
+    pub fn active(&self) -> Target {
         self.active
     }
 
-    /// Returns whether there is such a layer.
-    pub fn select(&mut self, layer: usize) -> bool {
-        let exists = layer < self.layers.len();
-        self.active = if exists { layer } else { self.active };
+    pub fn active_channel(&self) -> &Channel {
+        self.active.of(&self.layers)
+    }
+
+    /// Whether painting leaves the active channel's alpha as it is.
+    pub fn is_alpha_locked(&self) -> bool {
+        !self.active.mask && self.layers[self.active.layer].settings.alpha_lock
+    }
+
+    /// Returns whether there is such a channel.
+    pub fn select(&mut self, target: Target) -> bool {
+        let exists = Target::all(&self.layers).any(|own| own == target);
+        self.active = if exists { target } else { self.active };
         exists
     }
 
-    /// The colour at a point, in full detail. `under` shows where the canvas lets it through.
-    pub fn sample(&self, position_cube: Vec3, under: Option<Srgb>) -> Srgb {
-        let flat = self.composite.sample(&self.tree, position_cube, self.level().0.into());
+    /// The colour at a point, in full detail. `normal` is its face's, as that is wound, and `under`
+    /// shows where the canvas lets it through.
+    pub fn sample(&self, position_cube: Vec3, normal: Vec3, under: Option<Srgb>) -> Srgb {
+        let flat = self.sample_level(position_cube, normal, f32::INFINITY);
         Srgb::from_linear(flat.truncate() + flat.w * under.map_or(Vec3::ZERO, Srgb::to_linear))
+    }
+
+    /// The filtered colour, as [`crate::color::Texel::flat_to_linear`] gives it, on a level or on the
+    /// finest that there is. A fractional level is a blend of the two nearest.
+    pub fn sample_level(&self, position_cube: Vec3, normal: Vec3, level: f32) -> Vec4 {
+        let level = level.clamp(0.0, self.detail.level_at(position_cube).0.into());
+        let on = |level: f32| self.composite.sample(&self.tree, Level(level as u8), position_cube, normal);
+        if level.fract() == 0.0 { on(level) } else { on(level.floor()).lerp(on(level.ceil()), level.fract()) }
     }
 
     pub fn take_changes(&mut self) -> Changes {
@@ -128,137 +122,144 @@ impl Canvas {
         self.tree.ids().filter(|&id| self.composite.get(id).is_some()).map(|id| (id, &self.tree[id]))
     }
 
-    /// Masks, normals, layers and the composite.
-    pub fn bytes(&self) -> usize {
-        let layers: usize = self.layers.iter().map(|layer| layer.color.bytes()).sum();
-        self.tree.bytes() + layers + self.composite.bytes()
+    /// In all layers.
+    pub fn painted_bricks(&self) -> usize {
+        self.layers.iter().flat_map(Layer::channels).map(|channel| channel.bricks.len()).sum()
     }
 
-    /// [`Tree::select`] on the painted level.
+    /// Masks, normals, layers and the composite.
+    pub fn bytes(&self) -> usize {
+        self.tree.bytes() + self.layers.iter().map(Layer::bytes).sum::<usize>() + self.composite.bytes()
+    }
+
+    /// The same without visiting any brick, as if none were uniform and all had normals.
+    pub fn bytes_at_most(&self) -> usize {
+        let (bricks, texels) = (self.tree.brick_count(), self.tree.texel_count());
+        let in_layer = 64 + 4 * texels / bricks.max(1);
+        bricks * (size_of::<Brick>() + 100) + 6 * texels + self.painted_bricks() * in_layer
+    }
+
+    pub fn under(&self) -> Under<'_> {
+        Under { stack: Stack::new(self.base_color, &self.layers), tree: &self.tree, detail: &self.detail }
+    }
+
+    /// See [`Tree::grow`].
+    pub fn grow(&mut self, keys: impl IntoIterator<Item = BrickKey>) {
+        self.tree.grow(keys);
+    }
+
+    /// [`Tree::leaves`] of its own detail.
     pub fn bricks_within(
         &mut self,
         with_normals: bool,
         most: usize,
         reaches: impl Fn(BrickKey) -> bool,
     ) -> Option<Vec<BrickId>> {
-        self.tree.select(self.composite.finest(), with_normals, most, reaches)
+        self.tree.leaves(&self.detail, with_normals, most, reaches)
     }
 
     /// Shows paint that is not in a layer yet, on bricks in the order of [`Self::bricks_within`].
-    /// [`Self::keep_preview`] or [`Self::flatten`] must
-    /// follow for each brick that `shade` changes.
+    /// [`Self::keep_preview`] or [`Self::flatten`] must follow for each brick that `shade` changes.
     pub fn preview<State: Send>(
         &mut self,
         bricks: &mut [(BrickId, State)],
-        shade: impl Fn(&mut State, &Brick, &Stack, &mut Blender, &mut Texels) -> Shaded + Sync,
+        shade: impl Fn(&mut State, &Brick, &Under, &mut Blender, &mut Texels) -> Shaded + Sync,
     ) {
         let stack = Stack::new(self.base_color, &self.layers);
-        self.composite.repaint(&mut self.tree, bricks, |state, brick, blender, flat| {
-            shade(state, brick, &stack, blender, flat)
+        self.composite.repaint((&mut self.tree, &self.detail), bricks, |state, (tree, id), blender, flat| {
+            shade(state, &tree[id], &Under { stack, tree, detail: &self.detail }, blender, flat)
         });
     }
 
-    /// Puts previewed bricks into their layer, and returns the change that takes them back, if any
-    /// of them is new.
+    /// Puts previewed bricks into their channel, and returns what takes them back. Each comes with
+    /// whether its preview was exact.
     pub fn keep_preview(
         &mut self,
-        layer: usize,
-        previewed: impl Iterator<Item = (BrickKey, Texels)>,
-    ) -> Option<Change> {
-        let color = &mut self.layers[layer].color;
-        let (mut bricks, mut erased) = (Vec::new(), Vec::new());
-        for (key, texels) in previewed {
-            let texels = (texels != Texels::Constant(color.fill)).then_some(texels);
+        target: Target,
+        previewed: impl Iterator<Item = (BrickKey, Texels, bool)>,
+    ) -> Patch {
+        let channel = target.of_mut(&mut self.layers);
+        let (mut undo, mut erased, mut inexact) = (Patch::default(), Vec::new(), Vec::new());
+        for (key, texels, exact) in previewed {
+            let texels = channel.to_store(texels);
             erased.extend(texels.is_none().then_some(key));
-            if color.bricks.get(&key) != texels.as_ref() {
-                bricks.push((key, set_brick(color, key, texels)));
+            inexact.extend((texels.is_some() && !exact).then_some(key));
+            if channel.bricks.get(&key) != texels.as_ref() {
+                undo.bricks.push((target, key, channel.set(key, texels)));
             }
         }
         self.flatten(erased);
-        (!bricks.is_empty()).then_some(Change::Bricks { layer, bricks })
+        let mut inexact = self.in_order(inexact);
+        self.preview(&mut inexact, |(), brick, Under { stack, .. }, blender, flat| {
+            let previewed = std::mem::take(flat);
+            vectorized!(simd => blender.flatten(simd, stack, Some(brick.key), brick.texels(), flat));
+            if *flat == previewed { Shaded::Unchanged } else { Shaded::Painted }
+        });
+        undo
     }
 
-    /// Makes a change, and returns the one that takes it back.
-    pub fn apply(&mut self, change: Change) -> Change {
-        match change {
-            Change::Bricks { layer, mut bricks } => {
-                for (key, texels) in &mut bricks {
-                    *texels = set_brick(&mut self.layers[layer].color, *key, texels.take());
-                }
-                self.flatten(bricks.iter().map(|&(key, _)| key));
-                Change::Bricks { layer, bricks }
-            }
-            Change::Color { layer, color } => {
-                let color = mem::replace(&mut self.layers[layer].color, color);
-                self.flatten_all();
-                Change::Color { layer, color }
-            }
-            Change::Settings { layer, settings } => {
-                let settings = mem::replace(&mut self.layers[layer].settings, settings);
-                if settings.visible != self.layers[layer].settings.visible {
-                    self.flatten_under(&self.layers[layer].color.clone());
-                }
-                Change::Settings { layer, settings }
-            }
-            Change::Insert { index, layer } => {
-                let color = layer.color.clone();
-                self.layers.insert(index, layer);
-                self.active = index;
-                self.flatten_under(&color);
-                Change::Remove { index }
-            }
-            Change::Level(level) => {
-                let fresh = Composite::new(level, self.composite.background());
-                Change::Level(mem::replace(&mut self.composite, fresh).finest())
-            }
-            Change::Remove { index } => {
-                let layer = self.layers.remove(index);
-                self.active -= usize::from(self.active >= index && self.active > 0);
-                self.flatten_under(&layer.color);
-                Change::Insert { index, layer }
-            }
-        }
-    }
-
-    /// Derives the composite again at these keys.
+    /// Derives the composite again at those of these keys that are leaves.
     pub fn flatten(&mut self, keys: impl IntoIterator<Item = BrickKey>) {
-        let keys: Vec<BrickKey> = keys.into_iter().collect();
-        self.tree.grow(keys.iter().copied());
-        let mut bricks: Vec<_> =
-            keys.into_iter().filter_map(|key| Some((self.tree.find(key)?, ()))).collect();
-        bricks.sort_by_cached_key(|&(id, ())| self.tree[id].key.morton());
-        bricks.dedup();
-        self.preview(&mut bricks, |(), brick, stack, blender, flat| {
-            if !stack.visible().any(|(_, layer)| layer.color.bricks.contains_key(&brick.key)) {
+        let keys: Vec<BrickKey> = keys.into_iter().filter(|&key| self.detail.is_leaf(key)).collect();
+        let (mut bricks, base) = (self.in_order(keys), self.level());
+        self.preview(&mut bricks, |(), brick, Under { stack, .. }, blender, flat| {
+            // That a refined brick is present is how a lookup knows to use it.
+            if brick.key.level() == base && !stack.visible().any(|layer| layer.has(brick.key)) {
                 return Shaded::Bare;
             }
-            vectorized!(simd => blender.flatten(simd, stack, Some(brick.key), brick.texels(), None, flat));
+            vectorized!(simd => blender.flatten(simd, stack, Some(brick.key), brick.texels(), flat));
             Shaded::Painted
         });
     }
 
-    /// The same, wherever a channel that came or went has any colour.
-    fn flatten_under(&mut self, channel: &Channel) {
-        if channel.fill == Default::default() {
-            self.flatten(channel.bricks.keys().copied())
-        } else {
-            self.flatten_all()
+    /// The same wherever a patch has changed the layers or the detail.
+    pub(super) fn flatten_patch(&mut self, patch: &Patch) {
+        let mut toggled: Vec<BrickKey> = patch.refined.iter().map(|&(place, _)| place).collect();
+        toggled.extend(self.children_of(&toggled));
+        let keys: Vec<BrickKey> =
+            toggled.iter().flat_map(|place| [0, 1].map(|sheet| place.on_sheet(sheet))).collect();
+        let mut stale = self.in_order(keys.clone());
+        let levels: Vec<usize> = stale
+            .chunk_by(|a, b| self.tree[a.0].key.level() == self.tree[b.0].key.level())
+            .map(<[_]>::len)
+            .collect();
+        for count in levels.into_iter().rev() {
+            let mut level = stale.split_off(stale.len() - count);
+            self.preview(&mut level, |(), _, _, _, _| Shaded::Bare);
+            for (id, ()) in level {
+                if !self.detail.is_leaf(self.tree[id].key) {
+                    self.tree.forget_normals(id);
+                }
+            }
         }
+        self.flatten(keys.into_iter().chain(patch.bricks.iter().map(|&(_, key, _)| key)));
     }
 
-    fn flatten_all(&mut self) {
+    pub(super) fn flatten_all(&mut self) {
         let stack = Stack::new(self.base_color, &self.layers);
-        let keys: Vec<BrickKey> =
-            stack.visible().flat_map(|(_, layer)| layer.color.bricks.keys().copied()).collect();
-        self.composite = Composite::new(self.level(), stack.background());
+        let mut keys: Vec<BrickKey> = stack.visible().flat_map(Layer::keys).collect();
+        self.composite = Composite::new(stack.background());
+        let refined = self.children_of(&self.detail.refined().collect::<Vec<_>>());
+        keys.extend(refined.into_iter().flat_map(|place| [0, 1].map(|sheet| place.on_sheet(sheet))));
         self.flatten(keys);
     }
-}
 
-/// Returns what was there.
-fn set_brick(channel: &mut Channel, key: BrickKey, texels: Option<Texels>) -> Option<Texels> {
-    match texels {
-        Some(texels) => channel.bricks.insert(key, texels),
-        None => channel.bricks.remove(&key),
+    pub(super) fn children_of(&mut self, places: &[BrickKey]) -> Vec<BrickKey> {
+        self.tree.grow(places.iter().copied());
+        places
+            .iter()
+            .filter_map(|&place| self.tree.find(place))
+            .flat_map(|id| self.tree.children(id))
+            .collect()
+    }
+
+    /// Each once, as [`Self::preview`] wants them.
+    fn in_order(&mut self, keys: Vec<BrickKey>) -> Vec<(BrickId, ())> {
+        self.tree.grow(keys.iter().copied());
+        let mut bricks: Vec<_> =
+            keys.into_iter().filter_map(|key| Some((key.order(), self.tree.find(key)?))).collect();
+        bricks.sort_unstable();
+        bricks.dedup();
+        bricks.into_iter().map(|(_, id)| (id, ())).collect()
     }
 }

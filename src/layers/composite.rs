@@ -1,9 +1,10 @@
 //! The flattened layers on every level: what is sampled, and what goes to the GPU.
 //!
-//! A brick is present if it is *painted* (a layer has it, or it has a painted child), or if it is
-//! on the *rim*: touched by a neighbour's texel that differs from the background. Rim bricks hold
-//! the background, and are there so that filtering blends the edge of the paint with its true surroundings. Both follow
-//! from the layers alone, so undoing and reopening give the same composite, brick for brick.
+//! A brick is present if it is *painted* (a layer has it, it has a painted child, or it is a refined
+//! leaf), or if it is on the *rim*: touched by a neighbour's texel that differs from the background.
+//! Rim bricks hold the background, and are there so that filtering blends the edge of the paint with
+//! its true surroundings. The sheets of a wall are present together. All of that follows from the
+//! layers and the detail alone, so undoing and reopening give the same composite, brick for brick.
 
 use std::mem;
 
@@ -14,7 +15,7 @@ use super::{Blender, average::Averager};
 use crate::{
     color::Texel,
     lanes::vectorized,
-    tree::{Brick, BrickBuffer, BrickId, BrickKey, Level, Mask, Neighbours, Texels, Tree, filter},
+    tree::{Brick, BrickBuffer, BrickId, BrickKey, Detail, Filter, Level, Neighbours, Texels, Tree},
 };
 
 /// Shading or averaging fewer bricks than twice this is quicker than waking another thread.
@@ -41,9 +42,9 @@ pub enum Changes {
 #[derive(Clone)]
 struct Content {
     texels: Texels,
-    /// One bit for each painted child; on the finest level, any bit.
+    /// One bit for each painted child; on a leaf, any bit.
     painted: u8,
-    /// The neighbours that its paint touches.
+    /// Its own place, and the neighbours that its paint touches.
     touches: Neighbours,
     /// Whether none of its texels has the background's colour.
     covered: bool,
@@ -61,16 +62,23 @@ impl Content {
 
     /// Brings the rest up to date with new `texels` and `painted`.
     #[inline(always)]
-    fn review(&mut self, mask: &Mask, background: Texel) {
+    fn review(&mut self, brick: &Brick, detail: &Detail, background: Texel) {
         if self.painted == 0 {
             *self = Self::bare(background);
+            return;
+        } else if brick.key.level() > detail.base() {
+            // Beyond what is refined lies coarser paint, not the background.
+            self.touches = Neighbours::OWN;
             return;
         }
         let values = self.texels.stored();
         let covered = values.iter().fold(true, |all, &texel| all & (texel != background));
         // Most bricks under a brush are covered already, and stay so.
         if !(mem::replace(&mut self.covered, covered) && covered) {
-            self.touches = mask.touched(|rank| values[rank.min(values.len() - 1)] != background);
+            self.touches = brick
+                .mask
+                .touched(|rank| values[rank.min(values.len() - 1)] != background)
+                .and(Neighbours::OWN);
         }
     }
 }
@@ -78,7 +86,7 @@ impl Content {
 #[derive(Clone)]
 struct Slot {
     content: Content,
-    /// How many neighbours' paint touches it.
+    /// How many bricks' paint touches its place.
     rims: u8,
     /// Whether it stands in the list of changes.
     listed: bool,
@@ -92,7 +100,6 @@ struct Draft {
 
 #[derive(Clone)]
 pub struct Composite {
-    finest: Level,
     background: Texel,
     /// By [`BrickId`].
     slots: Vec<Slot>,
@@ -100,13 +107,8 @@ pub struct Composite {
 }
 
 impl Composite {
-    pub(super) fn new(finest: Level, background: Texel) -> Self {
-        Self { finest, background, slots: Vec::new(), changes: Changes::Everything }
-    }
-
-    /// The level that layers are painted on.
-    pub fn finest(&self) -> Level {
-        self.finest
+    pub(super) fn new(background: Texel) -> Self {
+        Self { background, slots: Vec::new(), changes: Changes::Everything }
     }
 
     /// The colour wherever no brick is present.
@@ -117,19 +119,14 @@ impl Composite {
     /// A brick's colours, if it is present.
     pub fn get(&self, id: BrickId) -> Option<&Texels> {
         let slot = self.slots.get(id.index())?;
-        (slot.content.painted != 0 || slot.rims != 0).then_some(&slot.content.texels)
+        (slot.rims != 0).then_some(&slot.content.texels)
     }
 
-    /// The filtered colour at a surface point, as [`Texel::flat_to_linear`] gives it. A fractional level is a blend of
-    /// the two nearest.
-    pub fn sample(&self, tree: &Tree, position_cube: Vec3, level: f32) -> Vec4 {
-        let fetch = |key| tree.find(key).and_then(|id| Some((&tree[id].mask, self.get(id)?)));
-        let on = |level: f32| {
-            filter(Level(level as u8), position_cube, fetch)
-                .unwrap_or_else(|| self.background.flat_to_linear())
-        };
-        let level = level.clamp(0.0, self.finest.0.into());
-        if level.fract() == 0.0 { on(level) } else { on(level.floor()).lerp(on(level.ceil()), level.fract()) }
+    /// A brick that is not present either has no surface or is far from paint, so it does not count.
+    pub(super) fn sample(&self, tree: &Tree, level: Level, position_cube: Vec3, normal: Vec3) -> Vec4 {
+        let mut filter = Filter::new(tree, |id| self.get(id));
+        let filtered = vectorized!(_ => filter.at(level, position_cube, || normal, |texels, rank| texels.get(rank).flat_to_linear()));
+        filtered.unwrap_or_else(|| self.background.flat_to_linear())
     }
 
     /// What has changed since the last call.
@@ -141,19 +138,25 @@ impl Composite {
         changes
     }
 
+    /// For when a mirror has been showing another composite.
+    pub(super) fn forget_what_was_taken(&mut self) {
+        self.take_changes();
+        self.changes = Changes::Everything;
+    }
+
     pub fn bytes(&self) -> usize {
         size_of_val(&*self.slots)
             + self.slots.iter().map(|slot| slot.content.texels.heap_bytes()).sum::<usize>()
     }
 
-    /// Lets `shade` rewrite bricks of the finest level, in parallel, and brings the coarser levels
-    /// and the rim up to date. Each brick comes with state of the caller's own. They come in Morton
-    /// order, so siblings are together on every level, and a thread averages what it has just shaded.
+    /// Lets `shade` rewrite leaves, in parallel, and brings the coarser levels
+    /// and the rim up to date. Each brick comes with state of the caller's own. They come in
+    /// [`BrickKey::order`], so siblings are together on every level, and a thread averages what it has just shaded.
     pub fn repaint<State: Send>(
         &mut self,
-        tree: &mut Tree,
+        (tree, detail): (&mut Tree, &Detail),
         bricks: &mut [(BrickId, State)],
-        shade: impl Fn(&mut State, &Brick, &mut Blender, &mut Texels) -> Shaded + Sync,
+        shade: impl Fn(&mut State, (&Tree, BrickId), &mut Blender, &mut Texels) -> Shaded + Sync,
     ) {
         self.make_room(tree);
         let mut drafts: Vec<(Draft, bool)> =
@@ -161,11 +164,11 @@ impl Composite {
         bricks.par_iter_mut().zip(&mut drafts).with_min_len(BRICKS_PER_TASK).for_each_init(
             Blender::default,
             |blender, ((id, state), (Draft { content, .. }, changed))| {
-                let shaded = shade(state, &tree[*id], blender, &mut content.texels);
+                let shaded = shade(state, (tree, *id), blender, &mut content.texels);
                 *changed = shaded != Shaded::Unchanged;
                 if *changed {
                     content.painted = u8::from(shaded == Shaded::Painted);
-                    vectorized!(_ => content.review(&tree[*id].mask, self.background));
+                    vectorized!(_ => content.review(&tree[*id], detail, self.background));
                 }
             },
         );
@@ -177,9 +180,17 @@ impl Composite {
                 false => self.slots[draft.id.index()].content = draft.content,
             }
         }
-        while !changed.is_empty() {
-            let ids = self.check_in(tree, changed);
-            changed = self.average_into_parents(tree, &ids);
+        let mut parents: Vec<Draft> = Vec::new();
+        while let Some(level) = parents.first().or(changed.last()).map(|draft| tree[draft.id].key.level()) {
+            let mut drafts =
+                changed.split_off(changed.partition_point(|draft| tree[draft.id].key.level() < level));
+            let mixed = !(drafts.is_empty() || parents.is_empty());
+            drafts.append(&mut parents);
+            if mixed {
+                drafts.sort_by_key(|draft| tree[draft.id].key.order());
+            }
+            let ids = self.check_in(tree, drafts);
+            parents = self.average_into_parents((tree, detail), &ids);
         }
     }
 
@@ -206,7 +217,9 @@ impl Composite {
         }
         tree.grow(rim.iter().map(|&(key, _)| key));
         self.make_room(tree);
-        for (id, count) in rim.into_iter().filter_map(|(key, count)| Some((tree.find(key)?, count))) {
+        for (id, count) in
+            rim.into_iter().flat_map(|(place, count)| tree.sheets_at(place).map(move |id| (id, count)))
+        {
             let was_present = self.get(id).is_some();
             let rims = &mut self.slots[id.index()].rims;
             *rims = rims.wrapping_add_signed(count);
@@ -217,15 +230,20 @@ impl Composite {
         ids
     }
 
-    fn average_into_parents(&mut self, tree: &mut Tree, changed: &[BrickId]) -> Vec<Draft> {
-        let children: Vec<(BrickKey, BrickId)> =
+    fn average_into_parents(
+        &mut self,
+        (tree, detail): (&mut Tree, &Detail),
+        changed: &[BrickId],
+    ) -> Vec<Draft> {
+        let mut children: Vec<(BrickKey, BrickId)> =
             changed.iter().filter_map(|&id| Some((tree[id].key.parent()?, id))).collect();
-        let families = || children.chunk_by(|a, b| a.0 == b.0);
+        children.dedup_by_key(|(_, id)| tree[*id].key.on_sheet(0));
+        let families = || children.chunk_by(|a, b| a.0 == b.0).filter(|family| detail.is_inner(family[0].0));
         tree.grow(families().map(|family| family[0].0));
         self.make_room(tree);
+        let sheets = families().flat_map(|family| tree.sheets_at(family[0].0).map(move |id| (id, family)));
         let (mut parents, families): (Vec<Draft>, Vec<_>) =
-            families().filter_map(|family| Some((self.check_out(tree.find(family[0].0)?), family))).unzip();
-
+            sheets.map(|(id, family)| (self.check_out(id), family)).unzip();
         parents.par_iter_mut().zip(families).with_min_len(BRICKS_PER_TASK).for_each_init(
             <(Averager, BrickBuffer)>::default,
             |(averager, buffer), (Draft { id, content }, family)| {
@@ -234,14 +252,21 @@ impl Composite {
                 vectorized!(_ => {
                     content.texels.copy_to(values);
                     for &(_, child) in family {
-                        let (brick, own) = (&tree[child], &self.slots[child.index()].content);
-                        let octant = brick.key.octant();
+                        let (octant, mut painted, mut first) = (tree[child].key.octant(), false, true);
                         let (word, start) = (parent.mask.octant(octant), parent.mask.count_before_octant(octant));
-                        averager.average(&brick.mask, &own.texels, word, &mut values[start..][..word.count_ones() as usize]);
-                        content.painted = content.painted & !(1 << octant) | u8::from(own.painted != 0) << octant;
+                        // The sheet that has the parent's own faces comes last, and so wins.
+                        for source in tree.sources(*id, child).rev() {
+                            let own = &self.slots[source.index()].content;
+                            painted |= own.painted != 0;
+                            if tree[source].texels() > 0 {
+                                let means = &mut values[start..][..word.count_ones() as usize];
+                                averager.average((&tree[source].mask, &own.texels), word, mem::take(&mut first), means);
+                            }
+                        }
+                        content.painted = content.painted & !(1 << octant) | u8::from(painted) << octant;
                     }
                     content.texels.assign(values);
-                    content.review(&parent.mask, self.background);
+                    content.review(parent, detail, self.background);
                 });
             },
         );

@@ -3,57 +3,23 @@
 mod average;
 mod blend;
 mod canvas;
+mod change;
 mod composite;
-
-use rustc_hash::FxHashMap;
+mod layer;
+mod merge;
+mod modes;
+mod reader;
+mod refine;
+mod transfer;
 
 pub use self::{
-    blend::{Blender, Stack},
-    canvas::{Canvas, Change},
+    blend::{Blender, Stack, Surround},
+    canvas::{Canvas, Under},
+    change::{Change, Patch},
     composite::{Changes, Composite, Shaded},
+    layer::{Channel, Layer, LayerSettings, Target},
+    merge::merge_down,
+    modes::{Adjustment, BlendMode},
+    reader::Reader,
+    refine::{Room, TooLarge},
 };
-use crate::{
-    color::Texel,
-    tree::{BrickKey, Texels, map_bytes},
-};
-
-/// What a layer is called and how it shows, apart from its paint.
-#[derive(Clone, Debug, PartialEq)]
-pub struct LayerSettings {
-    pub name: String,
-    pub visible: bool,
-}
-
-/// One channel of a layer's paint.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Channel {
-    /// The root's constant, which every key that `bricks` lacks inherits.
-    pub fill: Texel,
-    pub bricks: FxHashMap<BrickKey, Texels>,
-}
-
-impl Channel {
-    pub fn filled(fill: Texel) -> Self {
-        Self { fill, bricks: FxHashMap::default() }
-    }
-
-    pub fn texels(&self, key: BrickKey) -> Texels {
-        self.bricks.get(&key).cloned().unwrap_or(Texels::Constant(self.fill))
-    }
-
-    pub fn bytes(&self) -> usize {
-        map_bytes(&self.bricks) + self.bricks.values().map(Texels::heap_bytes).sum::<usize>()
-    }
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Layer {
-    pub settings: LayerSettings,
-    pub color: Channel,
-}
-
-impl Layer {
-    pub fn empty(name: String) -> Self {
-        Self { settings: LayerSettings { name, visible: true }, color: Channel::default() }
-    }
-}

@@ -82,27 +82,27 @@ pub fn paint(
     let ids =
         skin.bricks_within(true, usize::MAX, |key| key.level() > level || with_ancestors.contains(&key))?;
 
-    let (layer, tree) = (skin.active(), skin.tree());
-    let cells_per_texel = level.resolution() as f32 / skin.level().resolution() as f32;
+    let tree = skin.tree();
     let bricks = ids.par_iter().filter_map(|&id| {
         let brick = &tree[id];
+let cells_per_texel = level.resolution() as f32 * brick.key.level().texel();
         let (min, max) = (brick.key.corner() * cells_per_texel - SPLAT_RADIUS, (brick.key.corner() + BRICK_SIDE as f32) * cells_per_texel + SPLAT_RADIUS);
         let splats: Vec<Splat> = cells.within(level, min, max).map(splat).collect();
-        let before = skin.layers()[layer].color.texels(brick.key);
+        let before = skin.active_channel().texels(brick.key);
         let after = splats.iter().any(|splat| splat.thickness > 0.0).then(|| {
-            vectorized!(simd => blend(simd, (brick, brick.normals(&mesh)), &before, (&splats, cells_per_texel), look))
+            vectorized!(simd => blend(simd, (brick, brick.normals(&mesh)), (&before, skin.is_alpha_locked()), (&splats, cells_per_texel), look))
         })?;
         (after != before).then_some((brick.key, Some(after)))
     });
     let bricks: Vec<_> = bricks.collect();
-    (!bricks.is_empty()).then_some(Change::Bricks { layer, bricks })
+    (!bricks.is_empty()).then(|| Change::bricks(skin.active(), bricks))
 }
 
 #[inline(always)]
 fn blend<S: Simd>(
     simd: S,
     (brick, normals): (&Brick, &[crate::tree::PackedNormal]),
-    before: &Texels,
+    (before, locked): (&Texels, bool),
     (splats, cells_per_texel): (&[Splat], f32),
     look: Look,
 ) -> Texels {
@@ -138,7 +138,7 @@ fn blend<S: Simd>(
         let depth = depth * (edge + 1.0);
         let alpha = ease((share - 0.42) * 6.0) * depth / (depth + 1.0);
         let color = color.scale((edge * -0.35 + 1.0) / presence.max(1e-6));
-        *run = Texelx16::load(simd, run).under(color, alpha).to_array();
+        *run = Texelx16::load(simd, run).painted(color, alpha, locked).to_array();
     }
     let values: &[Texel] = texels.first(brick.texels());
     Texels::new(values)

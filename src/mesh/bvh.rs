@@ -6,6 +6,7 @@ use obvhs::{
     bvh2::node::Bvh2Node,
     ploc::{PlocBuilder, PlocSearchDistance, SortPrecision},
 };
+use rayon::prelude::*;
 use smallvec::{SmallVec, smallvec};
 
 use super::{Triangle, corners};
@@ -30,6 +31,20 @@ impl Bvh {
             leaf.first_index = built.primitive_indices[leaf.first_index as usize];
         }
         Self { nodes: built.nodes }
+    }
+
+    /// For each node, the union of a value over its triangles.
+    pub(super) fn gather<T>(&self, of: impl Fn(u32) -> T + Sync) -> Vec<T>
+    where
+        T: Copy + Default + Send + std::ops::BitOr<Output = T>,
+    {
+        let own = |node: &Bvh2Node| if node.is_leaf() { of(node.first_index) } else { T::default() };
+        let mut values: Vec<T> = self.nodes.par_iter().map(own).collect();
+        // Children stand after their parents.
+        for (index, node) in self.nodes.iter().enumerate().rev().filter(|(_, node)| !node.is_leaf()) {
+            values[index] = values[node.first_index as usize] | values[node.first_index as usize + 1];
+        }
+        values
     }
 
     pub fn walk(&self) -> Walk<'_> {
@@ -94,10 +109,24 @@ impl Walk<'_> {
     /// accepts.
     #[inline(always)]
     pub fn next(&mut self, mut enter: impl FnMut(Vec3A, Vec3A) -> bool) -> Option<u32> {
+        self.next_node(
+            #[inline(always)]
+            |_, min, max| enter(min, max),
+        )
+    }
+
+    /// The nodes that it has still to go down from.
+    pub fn pending(&self) -> impl Iterator<Item = usize> {
+        self.stack.iter().map(|&node| node as usize)
+    }
+
+    /// As [`Self::next`], with each node's index too.
+    #[inline(always)]
+    pub fn next_node(&mut self, mut enter: impl FnMut(usize, Vec3A, Vec3A) -> bool) -> Option<u32> {
         let mut index = self.stack.pop()?;
         loop {
             let node = &self.nodes[index as usize];
-            if !enter(node.aabb().min, node.aabb().max) {
+            if !enter(index as usize, node.aabb().min, node.aabb().max) {
                 index = self.stack.pop()?;
             } else if node.is_leaf() {
                 return Some(node.first_index);

@@ -3,6 +3,7 @@
 //! A [`Mesh`] lives in its model's unit cube, the space that the tree subdivides. Its
 //! [`CubeFit`] leads back to the file's own units.
 
+mod bearings;
 mod buckets;
 mod bvh;
 mod fit;
@@ -16,14 +17,15 @@ mod topology;
 mod vertex_normals;
 mod weld;
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 pub use self::{
+    bearings::Bearings,
     bvh::{Bvh, Walk},
-    fit::{Bounds, CubeFit},
+    fit::{Bounds, CubeFit, Placement},
     query::{Ray, SurfacePoint},
     slice::Halfspace,
     solid::{Face, Segment, Solid, SolidPart},
@@ -44,13 +46,21 @@ pub struct Part {
 }
 
 /// At least one welded triangle in the unit cube, wound consistently within each shell.
+/// Clones share all but their place in the world.
+#[derive(Clone)]
 pub struct Mesh {
+    /// As its file has it.
+    home: CubeFit,
+    placement: Placement,
+    /// What follows from those two.
     fit: CubeFit,
-    positions: Vec<Vec3>,
-    triangles: Vec<Triangle>,
-    parts: Vec<Part>,
-    bvh: Bvh,
-    solid: OnceLock<Solid>,
+    positions: Arc<Vec<Vec3>>,
+    triangles: Arc<Vec<Triangle>>,
+    parts: Arc<Vec<Part>>,
+    bvh: Arc<Bvh>,
+    /// For each node of the BVH.
+    bearings: Arc<[Bearings]>,
+    solid: Arc<OnceLock<Solid>>,
 }
 
 impl Mesh {
@@ -73,10 +83,58 @@ impl Mesh {
             Err(MeshError::Inconsistent("its parts do not add up to its triangles"))
         } else {
             let bvh = Bvh::new(&positions, &triangles);
-            Ok(Self { fit, positions, triangles, parts, bvh, solid: OnceLock::new() })
+            Ok(Self::new(fit, positions, triangles, parts, bvh))
         }
     }
 
+    fn new(fit: CubeFit, positions: Vec<Vec3>, triangles: Vec<Triangle>, parts: Vec<Part>, bvh: Bvh) -> Self {
+        let normal = |triangle: u32| {
+            area_normal(corners(&positions, triangles[triangle as usize])).normalize_or_zero()
+        };
+        let bearings = bvh.gather(|triangle| Bearings::of(normal(triangle).as_vec3a())).into();
+        Self {
+            home: fit,
+            placement: Placement::default(),
+            fit,
+            positions: positions.into(),
+            triangles: triangles.into(),
+            parts: parts.into(),
+            bvh: bvh.into(),
+            bearings,
+            solid: Arc::default(),
+        }
+    }
+
+    /// The same shape elsewhere in the world, unless that is too far, too large or too small to work with.
+    pub fn placed(&self, placement: Placement) -> Result<Self, MeshError> {
+        let fit = self.home.placed(placement, &self.positions).ok_or(MeshError::Scale)?;
+        Ok(Self { placement, fit, ..self.clone() })
+    }
+
+    pub fn has_the_shape_of(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.triangles, &other.triangles)
+    }
+
+    /// The cube in the file's own space.
+    pub fn home(&self) -> &CubeFit {
+        &self.home
+    }
+
+    pub fn placement(&self) -> Placement {
+        self.placement
+    }
+
+    #[inline(always)]
+    pub fn bearings(&self) -> &[Bearings] {
+        &self.bearings
+    }
+
+    pub fn bytes(&self) -> usize {
+        // Two nodes of the BVH to a triangle.
+        size_of_val(&**self.positions) + self.triangles.len() * (size_of::<Triangle>() + 2 * 32)
+    }
+
+    /// The cube in the world.
     pub fn fit(&self) -> &CubeFit {
         &self.fit
     }

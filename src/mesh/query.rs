@@ -33,6 +33,16 @@ impl Mesh {
     /// The first point on a ray, which is given in the cube's space. Both sides of a face
     /// count. `exists` is asked of a triangle and a point on it.
     pub fn cast(&self, ray: Ray, exists: impl Fn(u32, DVec3) -> bool) -> Option<SurfacePoint> {
+        self.cast_within(ray, f32::INFINITY, exists)
+    }
+
+    /// The same within a distance, for a ray that starts in the cube.
+    pub fn cast_within(
+        &self,
+        ray: Ray,
+        distance: f32,
+        exists: impl Fn(u32, DVec3) -> bool,
+    ) -> Option<SurfacePoint> {
         // Starting near the cube keeps the boxes' single precision good for an eye far away.
         let approach = ((DVec3::splat(0.5) - ray.origin).dot(ray.direction) - 1.0).max(0.0);
         let ray = Ray { origin: ray.at(approach), ..ray };
@@ -43,7 +53,7 @@ impl Mesh {
             let (enter, leave) = (a.min(b).max_element().max(0.0), a.max(b).min_element());
             if enter <= leave { enter } else { f32::INFINITY }
         };
-        let (triangle, distance) = self.bvh.cheapest(f32::INFINITY, enters, |triangle| {
+        let (triangle, distance) = self.bvh.cheapest(distance, enters, |triangle| {
             let distance = distance_to_triangle(ray, self.corners(triangle))
                 .filter(|&at| exists(triangle, ray.at(at)))?;
             Some((distance as f32, (triangle, distance)))
@@ -74,8 +84,12 @@ impl Mesh {
     }
 
     fn surface_point(&self, triangle: u32, position: DVec3) -> SurfacePoint {
-        let normal = area_normal(self.corners(triangle)).normalize_or(DVec3::Z).as_vec3();
-        SurfacePoint { position: position.as_vec3(), normal, triangle }
+        SurfacePoint { position: position.as_vec3(), normal: self.normal(triangle), triangle }
+    }
+
+    /// As the triangle is wound.
+    pub fn normal(&self, triangle: u32) -> Vec3 {
+        area_normal(self.corners(triangle)).normalize_or(DVec3::Z).as_vec3()
     }
 }
 

@@ -168,7 +168,7 @@ impl Solid {
         near: impl Fn(Vec3A, Vec3A) -> bool,
         mut visit: impl FnMut([DVec3; 2], usize, Option<u32>),
     ) {
-        let faces = (Some(&mesh.bvh), &mesh.positions, &mesh.triangles, &self.shell_of, true);
+        let faces = (Some(&*mesh.bvh), &*mesh.positions, &*mesh.triangles, &self.shell_of, true);
         let lids =
             (self.lids.bvh.as_ref(), &self.lids.positions, &self.lids.triangles, &self.lids.shell_of, false);
         for (bvh, positions, triangles, shell_of, real) in [faces, lids] {

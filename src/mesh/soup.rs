@@ -74,7 +74,7 @@ impl Soup {
         for stray in strays {
             triangles[stray as usize].swap(1, 2);
         }
-        Ok(Mesh { fit, positions, triangles, parts, bvh, solid: Default::default() })
+        Ok(Mesh::new(fit, positions, triangles, parts, bvh))
     }
 }
 

@@ -40,7 +40,7 @@ impl ShadedMesh {
         let mut uses = Buckets::new(mesh.positions.len(), uses);
 
         let mut vertices: Vec<ShadedVertex> = Vec::with_capacity(mesh.positions.len());
-        let mut triangles = mesh.triangles.clone();
+        let mut triangles = mesh.triangles.to_vec();
         let mut fan = Vec::new();
         for (index, &position) in mesh.positions.iter().enumerate() {
             let uses = uses.bucket(index);

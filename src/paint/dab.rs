@@ -1,8 +1,12 @@
 //! One touch of the brush: a sphere whose strength falls off towards its surface.
 
-use glam::{Vec3, Vec3A};
+use glam::{Affine3A, Vec3};
 
-use crate::{lanes::*, tree::BrickKey};
+use crate::{
+    lanes::*,
+    mesh::{Mesh, SurfacePoint},
+    tree::BrickKey,
+};
 
 /// Even a hard edge fades over this many texels, or a slanted one would show steps.
 const EDGE_TEXELS: f32 = 2.0;
@@ -24,35 +28,90 @@ pub struct Dab {
     pub normal: Vec3,
 }
 
-/// The size and softness of a stroke's dabs, in texels.
+impl Dab {
+    /// The nearest surface within a distance, and if any there is turned like the dab, of that.
+    pub fn landed(self, mesh: &Mesh, within: f32) -> Option<SurfacePoint> {
+        let nearest = |alike: &dyn Fn(u32) -> bool| {
+            mesh.nearest_within(self.center.as_dvec3(), within, |face, _| alike(face))
+        };
+        nearest(&|face| mesh.normal(face).dot(self.normal) > -0.5).or_else(|| nearest(&|_| true))
+    }
+
+    /// Where it and its symmetric copies meet the surface, if they come near it.
+    pub fn copies(self, mesh: &Mesh, maps: &[Affine3A]) -> Vec<SurfacePoint> {
+        const NEAR: f32 = 0.01;
+        maps.iter().filter_map(|map| self.mapped(map).landed(mesh, NEAR)).collect()
+    }
+
+    fn mapped(self, map: &Affine3A) -> Self {
+        Self { center: map.transform_point3(self.center), normal: map.transform_vector3(self.normal) }
+    }
+}
+
+/// What a dab leaves, once pressure, chance and symmetry have had their say. It is in the cube.
+#[derive(Clone, Copy, Debug)]
+pub struct Imprint {
+    pub dab: Dab,
+    /// Of its sphere.
+    pub radius: f32,
+    pub flow: f32,
+    /// To the right and the top of its tip.
+    pub axes: [Vec3; 2],
+    /// In linear light.
+    pub color: Vec3,
+    /// Which copy of a symmetric stroke it belongs to.
+    pub copy: usize,
+}
+
+impl Imprint {
+    /// With full flow, for ink that has a colour of its own.
+    pub fn ball(dab: Dab, radius: f32) -> Self {
+        Self {
+            dab,
+            radius,
+            flow: 1.0,
+            axes: dab.normal.any_orthonormal_pair().into(),
+            color: Vec3::ZERO,
+            copy: 0,
+        }
+    }
+
+    pub fn copied(self, copy: usize, map: &Affine3A) -> Self {
+        Self {
+            dab: self.dab.mapped(map),
+            axes: self.axes.map(|axis| map.transform_vector3(axis)),
+            copy,
+            ..self
+        }
+    }
+
+    /// Whether it reaches into a brick, or into any finer one within that.
+    #[inline(always)]
+    pub fn reaches(&self, key: BrickKey) -> bool {
+        let texel = key.level().texel();
+        key.meets_ball(
+            self.dab.center.into(),
+            self.radius.min(MOST_RADIUS_CUBES).max(LEAST_RADIUS_TEXELS * texel) + EDGE_TEXELS / 2.0 * texel,
+        )
+    }
+}
+
+/// The size and softness of an imprint, in texels.
 #[derive(Clone, Copy)]
 pub struct Falloff {
     /// Where the strength reaches zero.
     outer: f32,
     /// The inverse of the width over which it fades.
     steepness: f32,
-    texels_per_cube: f32,
 }
 
 impl Falloff {
+    #[inline(always)]
     pub fn new(radius_cube: f32, hardness: f32, texels_per_cube: f32) -> Self {
         let radius = (radius_cube.min(MOST_RADIUS_CUBES) * texels_per_cube).max(LEAST_RADIUS_TEXELS);
         let soft = (radius * (1.0 - hardness)).max(1e-6);
         let width = soft + soft.min(EDGE_TEXELS);
-        Self { outer: radius + EDGE_TEXELS / 2.0, steepness: width.recip(), texels_per_cube }
-    }
-
-    /// Whether a dab reaches into a brick of any level.
-    #[inline(always)]
-    pub fn reaches(&self, dab: &Dab, key: BrickKey) -> bool {
-        let ((min, max), center) = (key.bounds(), Vec3A::from(dab.center));
-        center.max(min).min(max).distance_squared(center) < (self.outer / self.texels_per_cube).powi(2)
-    }
-
-    /// A dab's centre as seen from the centre of a brick's first texel.
-    #[inline(always)]
-    pub fn center_in(&self, dab: &Dab, key: BrickKey) -> Vec3 {
-        dab.center * self.texels_per_cube - Vec3::from(key.corner() + 0.5)
+        Self { outer: radius + EDGE_TEXELS / 2.0, steepness: width.recip() }
     }
 
     /// Flattens a ball towards the plane across `normal`, to `depth` of its radius. The texels next

@@ -49,7 +49,7 @@ pub fn fill_interior(
     filling: &Filling,
     progress: &Progress,
 ) -> Change {
-    let (mesh, level, layer) = (interior.tree().mesh(), interior.level(), interior.active());
+    let (mesh, level, layer) = (interior.tree().mesh(), interior.level(), interior.active().layer);
     let part = part.filter(|_| mesh.solid().parts().len() > 1);
     if let (None, &Filling::Bands { ref bands, core }) = (part, filling)
         && bands.is_empty()
@@ -84,7 +84,7 @@ pub fn fill_interior(
     let slabs = (low.z..high.z).into_par_iter().filter(|_| progress.is_wanted());
     let bricks =
         slabs.map(|z| filler.slab(z)).inspect(|_| progress.step("Filling", high.z - low.z)).flatten_iter();
-    Change::Bricks { layer, bricks: bricks.collect() }
+    Change::bricks(interior.active(), bricks.collect::<Vec<_>>())
 }
 
 /// The texels that the part's surface crosses, each with the skin's colour there.
@@ -95,11 +95,12 @@ fn surface_sites(skin: &Canvas, mesh: &Arc<Mesh>, level: Level, part: Option<u32
     let sites = bricks.par_iter().flat_map_iter(|&id| {
         let (key, mut sites) = (surface[id].key, Vec::new());
         let bounds_it = |face| solid.enclosed_by(face).is_some_and(|own| part.is_none_or(|part| part == own));
-        let mask = if simple { surface[id].mask } else { mask_of(mesh, key, bounds_it) };
+        let mask = if simple { surface[id].mask } else { mask_of(mesh, &surface[id], bounds_it) };
         mask.for_each(|_, [x, y, z, _]| {
             let place = key.place() * BRICK_SIDE + U8Vec3::new(x, y, z).as_uvec3();
             let center = (place.as_vec3() + 0.5) / level.resolution() as f32;
-            let color = skin.composite().sample(skin.tree(), center, level.0.into());
+            let normal = surface[id].wall.map_or(Vec3::ZERO, |wall| wall.normal(key.sheet()));
+            let color = skin.sample_level(center, normal, level.0.into());
             sites.push((place, Texel::opaque(Srgb::from_linear(color.truncate()))));
         });
         sites

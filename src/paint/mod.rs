@@ -1,19 +1,38 @@
-//! Brushes and strokes: from a path to dabs, and from dabs to texels.
+//! Brushes and strokes: from a path to dabs, from dabs to imprints, and from those to texels.
 
 mod brush;
 mod dab;
+mod grain;
+mod ink;
 mod interior_fill;
 mod nearest_site;
 mod parts;
 mod path;
+mod picture;
+mod presets;
 mod reach;
+mod relief;
+mod run;
+mod similar;
+mod smear;
+mod stamper;
+mod stencil;
 mod stroke;
+mod symmetry;
 mod wet_brick;
 
 pub use self::{
-    brush::{Brush, Preset, Reach, presets},
-    dab::Dab,
+    brush::{Brush, BrushChange, Preset, Reach},
+    dab::{Dab, Imprint},
+    ink::Ink,
     interior_fill::{Band, Filling, fill_interior},
-    path::{Contact, PathWalker},
-    stroke::{Mode, Stroke, TooLarge},
+    path::{Contact, PathWalker, Stabiliser},
+    picture::Picture,
+    presets::{TIPS, presets},
+    relief::{Confine, Feature, Relief},
+    similar::Similar,
+    stamper::Stamper,
+    stencil::{Faces, Stencil},
+    stroke::{Recipe, Stroke},
+    symmetry::{Axis, Symmetry},
 };

@@ -2,29 +2,29 @@
 
 use std::ops::Range;
 
-use glam::{DVec3, UVec3};
+use glam::{UVec3, Vec3};
 
 use crate::{
     mesh::Mesh,
     section::{Cut, Cutaway, PlaneFrame, Treatment},
-    tree::{BRICK_SIDE, BrickKey, Level, Mask, mask_of},
+    tree::{BRICK_SIDE, Brick, Level, Mask, mask_of},
 };
 
 /// A brick's texels that are there whatever the planes do, and those that are there unless cut away.
-pub fn texels_shown(mesh: &Mesh, cutaway: &Cutaway, key: BrickKey, inside: bool) -> (Mask, Mask) {
+pub fn texels_shown(mesh: &Mesh, cutaway: &Cutaway, brick: &Brick, inside: bool) -> (Mask, Mask) {
     if !inside {
         let treated =
-            |treatment| mask_of(mesh, key, |triangle| cutaway.treatment(mesh, triangle) == treatment);
+            |treatment| mask_of(mesh, brick, |triangle| cutaway.treatment(mesh, triangle) == treatment);
         return (treated(Treatment::Uncut), treated(Treatment::Cut));
     }
     let is_hidden =
         |part: u32| cutaway.treatments.as_ref().is_some_and(|each| each[part as usize] == Treatment::Hidden);
-    let (corner, mut slabs) = (key.place() * BRICK_SIDE, [u64::MAX; 8]);
+    let (corner, mut slabs) = (brick.key.place() * BRICK_SIDE, [u64::MAX; 8]);
     for (y, z) in (0..BRICK_SIDE * BRICK_SIDE).map(|row| (row % BRICK_SIDE, row / BRICK_SIDE)) {
         let in_parts = |hidden: bool| {
             let rows = Rows::new(
                 mesh,
-                key.level(),
+                brick.key.level(),
                 corner + UVec3::new(0, y, z),
                 |part| is_hidden(part) == hidden,
                 true,
@@ -58,8 +58,9 @@ impl Rows {
         only_first: bool,
     ) -> Self {
         let texel = mesh.fit().size / f64::from(level.resolution());
-        let origin = mesh.fit().origin + (first.as_dvec3() + 0.5) * texel;
-        let frame = PlaneFrame { origin, right: DVec3::X, up: DVec3::Y };
+        let origin = mesh.fit().to_world((first.as_vec3() + 0.5) * level.texel());
+        let [right, up] = [Vec3::X, Vec3::Y].map(|axis| mesh.fit().direction_to_world(axis));
+        let frame = PlaneFrame { origin, right, up };
         Self { cut: Cut::new(frame, [mesh].into_iter(), |id| includes(id.part), only_first), texel }
     }
 

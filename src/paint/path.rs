@@ -22,7 +22,43 @@ pub struct Contact<T> {
     pub position: DVec3,
     /// The length in the world of one unit of the path there: a pixel's size, or one.
     pub scale: f64,
+    /// The share of the brush's full size that a dab there has.
+    pub size: f64,
     pub surface: T,
+}
+
+/// Steadies a path of pixels: the brush is towed behind the pointer on a rope, and stands still while
+/// that is slack.
+pub struct Stabiliser {
+    rope: f64,
+    /// The pointer and the brush, once they are anywhere.
+    ends: Option<(DVec3, DVec3)>,
+}
+
+impl Stabiliser {
+    /// In pixels, at full strength.
+    const LONGEST_ROPE: f64 = 80.0;
+
+    pub fn new(strength: f32) -> Self {
+        Self { rope: Self::LONGEST_ROPE * f64::from(strength), ends: None }
+    }
+
+    /// Moves the pointer, and gives the brush's way. It is towed a pixel at a time, so the event rate
+    /// makes no difference.
+    pub fn tow(&mut self, to: DVec3) -> Vec<DVec3> {
+        let Some((from, brush)) = self.ends.as_mut().filter(|_| self.rope > 0.0) else {
+            self.ends = Some((to, to));
+            return vec![to];
+        };
+        let start = std::mem::replace(from, to);
+        let steps = start.distance(to).ceil();
+        let step = |step: u32| {
+            let pointer = start.lerp(to, f64::from(step) / steps);
+            *brush = pointer + (*brush - pointer).clamp_length_max(self.rope);
+            *brush
+        };
+        (1..=steps as u32).map(step).collect()
+    }
 }
 
 /// Walks a path of pixels (with z zero) or of 3D points.
@@ -72,13 +108,13 @@ impl PathWalker {
     }
 
     fn step_to<T>(&mut self, place: DVec3, probe: impl Fn(DVec3) -> Option<Contact<T>>, dabs: &mut Vec<T>) {
-        let Some(Contact { position, scale, surface }) = probe(place) else {
+        let Some(Contact { position, scale, size, surface }) = probe(place) else {
             (self.last, self.step) = (None, self.longest_step);
             return;
         };
-        match self.last.replace((place, Contact { position, scale, surface: () })) {
+        match self.last.replace((place, Contact { position, scale, size, surface: () })) {
             Some((from, last)) if position.distance(last.position) <= JUMP * self.step * last.scale => {
-                let stride = position.distance(last.position);
+                let stride = position.distance(last.position) / size;
                 self.covered += stride;
                 while self.covered >= self.spacing * (1.0 - SLACK) {
                     self.covered -= self.spacing;
@@ -92,7 +128,7 @@ impl PathWalker {
             }
         }
         // The lower limit keeps a brush far smaller than a pixel from stalling the walk.
-        self.step =
-            (self.spacing / PROBES_PER_DAB / scale).clamp(self.longest_step / 256.0, self.longest_step);
+        self.step = (self.spacing * size / PROBES_PER_DAB / scale)
+            .clamp(self.longest_step / 256.0, self.longest_step);
     }
 }

@@ -1,234 +1,245 @@
 //! One brick while a stroke passes over it: the inner loop of painting.
 
-use glam::Vec3;
+use glam::Vec4;
+use smallvec::SmallVec;
 
-use super::{
-    Dab, Mode,
-    dab::{CELL_DIAGONAL, Falloff},
-    parts,
-    reach::{Reacher, facing},
-};
+use super::{Imprint, Ink, run::Run, smear::Pickup, stroke::Applicator};
 use crate::{
     color::Texel,
     lanes::*,
-    layers::{Blender, Shaded, Stack},
-    mesh::Mesh,
-    section::Cutaway,
-    tree::{Brick, Normalx16, Texels},
+    layers::{Blender, Shaded, Surround, Under},
+    tree::{Brick, Texels},
 };
 
-/// What all bricks of a stroke have in common.
-pub struct Applicator {
-    pub layer: usize,
-    pub mode: Mode,
-    /// The brush's colour in linear light, and as it is stored.
-    pub color: Vec3,
-    pub texel: Texel,
-    pub opacity: f32,
-    pub flow: f32,
-    pub falloff: Falloff,
-    pub reacher: Reacher,
-    pub cutaway: Cutaway,
-    /// Whether it paints an interior.
-    pub inside: bool,
-    /// The brush's, for dabs on a cap that are not whole balls.
-    pub depth: Option<f32>,
-}
-
-const FRONT: i32 = 1 << 16;
-
-/// Sixteen texels, laid out as the kernel reads them.
-#[derive(Clone, Copy, Default)]
-#[repr(align(64))]
-struct Run {
-    /// The bytes x, y and z in the brick, and how far paint reaches the texel (0 for padding).
-    places: [[u8; 4]; LANES],
-    /// Packed normals, with [`FRONT`] set where the eye sees the texel's front.
-    normals: [i32; LANES],
-    /// The layer as the stroke found it. Blending always starts from here, so opacity is a cap,
-    /// and rounding does not build up.
-    before: [Texel; LANES],
-    coverage: [f32; LANES],
+/// What one copy of a symmetric stroke has done to a brick. A texel takes the greatest coverage of
+/// any copy, so where they overlap the paint is not doubled.
+struct Pass {
+    copy: usize,
+    /// Empty if paint reaches no texel.
+    runs: Box<[Run]>,
+    /// See [`Ink::lay_out`].
+    ink: Box<[[Vec4; LANES]]>,
 }
 
 #[derive(Default)]
 pub struct WetBrick {
-    /// None until the first dab comes, and empty if paint reaches no texel.
-    runs: Option<Box<[Run]>>,
-    /// The layer's texels with the stroke so far, once it has covered any.
-    pub after: Option<Texels>,
+    passes: SmallVec<[Pass; 1]>,
+    /// Whether anything has changed since it was last shown.
+    stale: bool,
+    /// The channel as the stroke found it, and the other layers. Blending always starts from here, so
+    /// opacity is a cap, and rounding does not build up.
+    found: Option<(Texels, Surround)>,
+    /// The channel's texels with the stroke so far, once it has covered any.
+    after: Option<Texels>,
 }
 
 impl WetBrick {
-    /// Adds dabs to the coverage, blends that into the layer's texels, and flattens the stack.
+    /// The channel's new texels, if there are any, and whether they were shown exactly.
+    pub fn into_result(self) -> Option<(Texels, bool)> {
+        Some((self.after?, self.found?.1.is_exact()))
+    }
+
+    /// A copy's pass, which is laid out when the copy first comes.
+    #[inline(always)]
+    fn pass<S: Simd>(
+        &mut self,
+        simd: S,
+        applicator: &Applicator,
+        (brick, under): (&Brick, &Under),
+        copy: usize,
+    ) -> &mut Pass {
+        if let Some(index) = self.passes.iter().position(|pass| pass.copy == copy) {
+            return &mut self.passes[index];
+        }
+        let (recipe, mesh) = (&applicator.recipe, under.tree.mesh());
+        let reacher = applicator.reacher(copy, brick.key.level());
+        let mut runs = Run::lay_out(simd, (mesh, brick, under.tree.is_solid()), &recipe.cutaway, reacher);
+        let mut stencils = recipe.stencils.iter();
+        let ink = loop {
+            if runs.iter().all(|run| run.is_out_of_reach(simd)) {
+                runs = Box::default();
+                break Box::default();
+            }
+            match stencils.next() {
+                Some(stencil) => stencil.limit(simd, &mut runs, mesh, brick),
+                None => {
+                    break recipe.ink.lay_out(
+                        simd,
+                        brick,
+                        under.reader(applicator.target),
+                        &recipe.copies[copy],
+                    );
+                }
+            }
+        };
+        self.passes.push(Pass { copy, runs, ink });
+        self.passes.last_mut().expect("it was just added")
+    }
+
+    /// Adds an imprint, which paints with `pickup` if it is given one.
     #[inline(always)]
     pub fn take<S: Simd>(
         &mut self,
         simd: S,
-        (applicator, mesh, dabs): (&Applicator, &Mesh, &[Dab]),
-        (brick, stack): (&Brick, &Stack),
+        applicator: &Applicator,
+        (brick, under): (&Brick, &Under),
+        imprint: &Imprint,
+        pickup: Option<&Pickup>,
+    ) {
+        let touch = applicator.touch(imprint, brick.key);
+        let Pass { runs, ink, .. } = self.pass(simd, applicator, (brick, under), imprint.copy);
+        let mut changed = false;
+        if pickup.is_none() && !matches!(applicator.recipe.ink, Ink::Varied) {
+            for run in runs {
+                changed |= run.cover(simd, &touch).1;
+            }
+        } else {
+            for (run, ink) in runs.iter_mut().zip(ink) {
+                let before = f32x16::load_array(simd, run.coverage);
+                let added = run.cover(simd, &touch).0;
+                if !added.simd_gt(0.0).any_true() {
+                    continue;
+                }
+                changed = true;
+                if let Some(pickup) = pickup {
+                    let (located, added) =
+                        (pickup.locate(imprint, brick.key, run.places(simd).0), added.to_array());
+                    for (lane, paint) in ink.iter_mut().enumerate() {
+                        *paint = paint.lerp(pickup.paint(&located, lane).unwrap_or(*paint), added[lane]);
+                    }
+                } else {
+                    let shares = (added / (added + before * (-added + 1.0)).max(1e-12)).to_array();
+                    ink.iter_mut()
+                        .zip(shares)
+                        .for_each(|(paint, share)| *paint = paint.lerp(imprint.color.extend(1.0), share));
+                }
+            }
+        }
+        self.stale |= changed;
+    }
+
+    /// Adds the paint that is under an imprint to a pickup.
+    #[inline(always)]
+    pub fn give<S: Simd>(
+        &self,
+        simd: S,
+        applicator: &Applicator,
+        brick: &Brick,
+        imprint: &Imprint,
+        pickup: &mut Pickup,
+    ) {
+        let Some(Pass { runs, ink, .. }) = self.passes.iter().find(|pass| pass.copy == imprint.copy) else {
+            return;
+        };
+        let (touch, stride) = (applicator.touch(imprint, brick.key), pickup.stride(brick.key));
+        let area = stride as f32 * (brick.key.level().texel() * 65536.0).powi(2);
+        // Each brick begins at another texel, or small ones would count for too much.
+        let mut rank = (brick.key.to_bits().wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 40) as usize % stride;
+        while let Some(run) = runs.get(rank / LANES) {
+            let (index, located) = (rank / LANES, pickup.locate(imprint, brick.key, run.places(simd).0));
+            let weights = (run.admits(simd, &touch) * area).to_array();
+            while rank / LANES == index {
+                pickup.add(&located, rank % LANES, ink[index][rank % LANES], weights[rank % LANES]);
+                rank += stride;
+            }
+        }
+    }
+
+    /// Lays a copy out without painting.
+    #[inline(always)]
+    pub fn prepare<S: Simd>(
+        &mut self,
+        simd: S,
+        applicator: &Applicator,
+        brick: (&Brick, &Under),
+        copy: usize,
+    ) {
+        self.pass(simd, applicator, brick, copy);
+    }
+
+    /// Covers every texel as far as paint reaches it.
+    #[inline(always)]
+    pub fn flood<S: Simd>(&mut self, simd: S, applicator: &Applicator, brick: (&Brick, &Under)) {
+        let runs = &mut self.pass(simd, applicator, brick, 0).runs;
+        runs.iter_mut().for_each(|run| run.coverage = run.places(simd).1.to_array());
+        self.stale = !runs.is_empty();
+    }
+
+    /// Gives back all memory but the result's, when no more paint will come.
+    pub fn settle(&mut self) {
+        self.passes = SmallVec::new();
+    }
+
+    /// Blends the coverage into the channel's texels, and flattens the stack.
+    #[inline(always)]
+    pub fn show<S: Simd>(
+        &mut self,
+        simd: S,
+        applicator: &Applicator,
+        (brick, under): (&Brick, &Under),
         blender: &mut Blender,
         flat: &mut Texels,
     ) -> Shaded {
-        let runs = match &mut self.runs {
-            Some(runs) => runs,
-            unset => unset.insert(lay_out(simd, applicator, mesh, brick, stack, blender)),
-        };
-        let mut grew = false;
-        for dab in dabs.iter().filter(|dab| applicator.falloff.reaches(dab, brick.key)) {
-            let center = applicator.falloff.center_in(dab, brick.key);
-            let side =
-                if let Reacher::Eye(eye) = &applicator.reacher { eye.side_to_paint(dab) } else { None };
-            for run in runs.iter_mut() {
-                grew |= run.cover(simd, applicator, (center, dab.normal), side);
-            }
-        }
-        if !grew {
+        if !std::mem::take(&mut self.stale) {
             return Shaded::Unchanged;
         }
-        for (run, wet) in runs.iter().zip(&mut blender.wet.0) {
-            *wet = run.blend(simd, applicator).to_array();
+        let (target, extent) = (applicator.target, (brick.key, brick.texels()));
+        let (before, surround) = match &mut self.found {
+            Some(found) => found,
+            unset => unset.insert((
+                under.reader(target).channel.texels(brick.key),
+                blender.surround(simd, &under.stack, extent, target.layer),
+            )),
+        };
+        before.copy_to(blender.wet.first(brick.texels()));
+        for (index, texels) in blender.wet.0[..brick.texels().div_ceil(LANES)].iter_mut().enumerate() {
+            *texels = blend(simd, applicator, &self.passes, index, Texelx16::load(simd, texels)).to_array();
         }
         self.after.get_or_insert_default().assign(blender.wet.first(brick.texels()));
-        blender.flatten(simd, stack, Some(brick.key), brick.texels(), Some(applicator.layer), flat);
+        blender.flatten_wet(simd, &under.stack, extent, (target, surround), flat);
         Shaded::Painted
     }
 }
 
-/// Gathers what the kernel needs of a brick, and tests each texel's reach, once for the stroke.
+/// One run of the channel's texels, with the stroke.
 #[inline(always)]
-fn lay_out<S: Simd>(
+fn blend<S: Simd>(
     simd: S,
     applicator: &Applicator,
-    mesh: &Mesh,
-    brick: &Brick,
-    stack: &Stack,
-    blender: &mut Blender,
-) -> Box<[Run]> {
-    let mut runs = vec![Run::default(); brick.texels().div_ceil(LANES)].into_boxed_slice();
-    brick.mask.for_each(|rank, [x, y, z, _]| runs[rank / LANES].places[rank % LANES] = [x, y, z, u8::MAX]);
-    if applicator.reacher.needs_normals() {
-        for (run, normals) in runs.iter_mut().zip(brick.normals(mesh).chunks(LANES)) {
-            run.normals.iter_mut().zip(normals).for_each(|(word, normal)| *word = normal.0.into());
+    passes: &[Pass],
+    index: usize,
+    before: Texelx16<S>,
+) -> Texelx16<S> {
+    let zero = splat(simd, 0.0);
+    let (mut coverage, mut total, mut ink) =
+        (zero, zero, Paintx16 { color: Vec3x16([zero; 3]), alpha: zero });
+    for pass in passes {
+        let Some(run) = pass.runs.get(index) else { continue };
+        let own = f32x16::load_array(simd, run.coverage);
+        (coverage, total) = (coverage.max(own), total + own);
+        if let Some(paints) = pass.ink.get(index) {
+            ink = ink.lerp(Paintx16::load(simd, paints), own / total.max(1e-30));
         }
     }
-    leave_out_what_is_gone(simd, &mut runs, applicator, mesh, brick);
-    if let Reacher::Eye(eye) = &applicator.reacher {
-        let mut test = eye.test(brick.key);
-        for run in &mut runs {
-            let (reached, front) = test.reached(simd, run.places(simd).0, &run.normals(simd));
-            let normals = i32x16::load_array(simd, run.normals);
-            run.normals = front.select(normals | FRONT, normals).to_array();
-            run.limit_reach(simd, reached);
+    let (opacity, locked) = (applicator.recipe.opacity, applicator.alpha_lock);
+    let added = coverage * opacity;
+    let after = match applicator.recipe.ink {
+        Ink::Erase if locked => before,
+        Ink::Erase => before.with_alpha(before.alpha() * (-added + 1.0)),
+        // Over nothing, the colour is the brush's own.
+        Ink::Flat(color) if !locked && before.0.simd_eq(0).all_true() => {
+            Texelx16::load(simd, &[Texel::opaque(color); LANES]).with_alpha(added)
         }
-    }
-    if runs.iter().all(|run| (run.place_words(simd) >> 24).simd_eq(0).all_true()) {
-        return Box::default();
-    }
-    stack.layers[applicator.layer].color.texels(brick.key).copy_to(blender.wet.first(brick.texels()));
-    runs.iter_mut().zip(&blender.wet.0).for_each(|(run, before)| run.before = *before);
-    runs
-}
-
-/// Takes away the reach of texels that are cut away or hidden. Those that the kept side's filter
-/// reads still count, so that paint runs right up to the cut.
-#[inline(always)]
-fn leave_out_what_is_gone<S: Simd>(
-    simd: S,
-    runs: &mut [Run],
-    applicator: &Applicator,
-    mesh: &Mesh,
-    brick: &Brick,
-) {
-    let cutaway = &applicator.cutaway;
-    if cutaway.clip.planes.is_empty() && cutaway.treatments.is_none() {
-        return;
-    }
-    let texel = (brick.key.level().resolution() as f32).recip();
-    let origin = Vec3::from(brick.key.corner() + 0.5) * texel;
-    for run in runs.iter_mut() {
-        let kept = cutaway.clip.depth_near(simd, origin, texel, run.places(simd).0).simd_le(CELL_DIAGONAL);
-        run.limit_reach(simd, kept.select(splat(simd, 1.0), splat(simd, 0.0)));
-    }
-    if cutaway.treatments.is_some() {
-        let (always, unless_cut) = parts::texels_shown(mesh, cutaway, brick.key, applicator.inside);
-        for [x, y, z, reach] in runs.iter_mut().flat_map(|run| &mut run.places).take(brick.texels()) {
-            let place = glam::U8Vec3::new(*x, *y, *z).as_uvec3();
-            *reach = if always.rank(place).is_some() {
-                u8::MAX
+        Ink::Flat(_) => before.painted(Vec3x16::splat(simd, applicator.color), added, locked),
+        Ink::Smudge | Ink::Blur => {
+            let mixed = before.paint().lerp(ink, splat(simd, opacity));
+            if locked {
+                before.painted(mixed.straight(), saturate(mixed.alpha * 1e3), true)
             } else {
-                unless_cut.rank(place).map_or(0, |_| *reach)
-            };
-        }
-    }
-}
-
-impl Run {
-    #[inline(always)]
-    fn limit_reach<S: Simd>(&mut self, simd: S, share: f32x16<S>) {
-        let words = self.place_words(simd) & 0x00ff_ffff | to_byte(self.places(simd).1 * share) << 24;
-        self.places = bytemuck::cast(words.to_array());
-    }
-
-    #[inline(always)]
-    fn place_words<S: Simd>(&self, simd: S) -> i32x16<S> {
-        i32x16::load_array(simd, bytemuck::cast(self.places))
-    }
-
-    /// With each texel's reach, from 0 to 1.
-    #[inline(always)]
-    fn places<S: Simd>(&self, simd: S) -> (Vec3x16<S>, f32x16<S>) {
-        let words = self.place_words(simd);
-        (Vec3x16([byte(words, 0), byte(words, 1), byte(words, 2)]), byte(words, 3) * (1.0 / 255.0))
-    }
-
-    #[inline(always)]
-    fn normals<S: Simd>(&self, simd: S) -> Normalx16<S> {
-        Normalx16::unpack(i32x16::load_array(simd, self.normals))
-    }
-
-    /// Adds one dab, and returns whether any texel's coverage grew.
-    #[inline(always)]
-    fn cover<S: Simd>(
-        &mut self,
-        simd: S,
-        applicator: &Applicator,
-        (center, normal): (Vec3, Vec3),
-        front: Option<bool>,
-    ) -> bool {
-        let (places, reach) = self.places(simd);
-        let mut from_center = places.offset(-center);
-        if let Some(depth) = applicator.depth {
-            from_center = Falloff::flattened(simd, from_center, normal, depth);
-        }
-        let (strength, mut ceiling) = applicator.falloff.strength(from_center);
-        if let Reacher::LikeTheDab = applicator.reacher {
-            let normals = self.normals(simd);
-            ceiling *= facing(&normals, normals.direction.along(normal));
-        }
-        if let Some(front) = front {
-            let same =
-                (i32x16::load_array(simd, self.normals) & FRONT).simd_eq(if front { FRONT } else { 0 });
-            ceiling = (same | self.normals(simd).two_sided).select(ceiling, splat(simd, 0.0));
-        }
-        // Reach is a ceiling too, or the fade along a silhouette would harden as dabs build up.
-        let before = f32x16::load_array(simd, self.coverage);
-        let after = before + (ceiling * reach - before).max(0.0) * strength * applicator.flow;
-        self.coverage = after.to_array();
-        after.simd_gt(before).any_true()
-    }
-
-    #[inline(always)]
-    fn blend<S: Simd>(&self, simd: S, applicator: &Applicator) -> Texelx16<S> {
-        let before = Texelx16::load(simd, &self.before);
-        let added = f32x16::load_array(simd, self.coverage) * applicator.opacity;
-        match applicator.mode {
-            Mode::Erase => before.with_alpha(before.alpha() * (-added + 1.0)),
-            // Over nothing, the colour is the brush's own.
-            Mode::Paint if before.0.simd_eq(0).all_true() => {
-                Texelx16::load(simd, &[applicator.texel; LANES]).with_alpha(added)
+                mixed.to_texels()
             }
-            Mode::Paint => before.under(Vec3x16::splat(simd, applicator.color), added),
         }
-    }
+        _ => before.painted(ink.straight(), added * ink.alpha, locked),
+    };
+    Texelx16(coverage.simd_gt(0.0).select(after.0, before.0))
 }

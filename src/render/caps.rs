@@ -180,7 +180,7 @@ fn lay_out(frame: &Frame, document: &Document, shapes: &mut Polygons, covers: &m
             let slant = DVec2::new(if part.part % 2 == 0 { -1.0 } else { 1.0 }, 1.0).normalize();
             let vertex = |corner: DVec3| Vertex {
                 position: fit.to_cube(corner).as_vec3().into(),
-                normal: normal.as_vec3().into(),
+                normal: fit.direction_to_cube(normal).as_vec3().into(),
                 color: setup.cap_color(part).to_linear().extend(frame.caps.opacity).into(),
                 hatch: if frame.caps.hatching {
                     (cut.frame.flatten(corner).dot(slant) * HATCH_LINES / size) as f32

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use crate::{
     gpu::Gpu,
-    mesh::{Bounds, CubeFit, Mesh, ShadedMesh, ShadedVertex},
+    mesh::{Bounds, Mesh, ShadedMesh, ShadedVertex},
     section::{Cutaway, Treatment},
 };
 
@@ -33,8 +33,8 @@ pub(super) struct Batch {
 }
 
 pub struct Geometry {
-    pub(super) fit: CubeFit,
-    /// What it was made for. Hidden parts are not in it.
+    /// What it was made for, wherever that stands. Hidden parts are not in it.
+    pub mesh: Mesh,
     pub treatments: Option<Arc<[Treatment]>>,
     pub(super) clusters: Vec<Cluster>,
     pub(super) batches: Vec<Batch>,
@@ -54,7 +54,7 @@ impl Geometry {
         let (shaded, order) = rayon::join(|| ShadedMesh::new(mesh), in_order);
 
         let mut geometry = Self {
-            fit: *mesh.fit(),
+            mesh: mesh.clone(),
             treatments: cutaway.treatments.clone(),
             clusters: Vec::new(),
             batches: Vec::new(),

@@ -42,6 +42,8 @@ pub enum Shading {
     Lod = 3,
     /// A colour for each brick.
     Bricks = 4,
+    /// The paint, tinted where it is refined.
+    Detail = 5,
 }
 
 /// The brush's sphere, in the world.
@@ -79,6 +81,10 @@ pub struct ModelOnGpu {
 impl ModelOnGpu {
     pub fn mirror(&self, inside: bool) -> &Mirror {
         if inside { &self.interior } else { &self.skin }
+    }
+
+    pub fn uploaded_bytes(&self) -> u64 {
+        self.skin.uploaded_bytes() + self.interior.uploaded_bytes()
     }
 
     pub fn mirror_mut(&mut self, inside: bool) -> &mut Mirror {
@@ -161,7 +167,7 @@ impl Renderer {
                     gpu,
                     &mut pass,
                     (frame, region),
-                    (&model.geometry, &document.cutaway(index).clip),
+                    (&model.geometry, document.models()[index].mesh().fit(), &document.cutaway(index).clip),
                     &groups,
                 );
             }

@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 use super::{Frame, Geometry, ModelGroups, Region, Shading, model_groups::matrices, target::PipelineSpec};
 use crate::{
     gpu::{Gpu, shaders},
+    mesh::CubeFit,
     section::Clip,
 };
 
@@ -29,10 +30,10 @@ impl SurfacePass {
         gpu: &Gpu,
         pass: &mut wgpu::RenderPass,
         (frame, region): (&Frame, Region),
-        (geometry, clip): (&Geometry, &Clip),
+        (geometry, fit, clip): (&Geometry, &CubeFit, &Clip),
         groups: &ModelGroups,
     ) {
-        let (view_from_cube, clip_from_cube) = matrices(frame, &geometry.fit);
+        let (view_from_cube, clip_from_cube) = matrices(frame, fit);
         let may_show = region.culler(&frame.view, clip_from_cube);
         let shown =
             geometry.clusters.iter().filter(|cluster| may_show(cluster.bounds)).filter_map(|cluster| {

@@ -101,9 +101,10 @@ impl Cut {
         for (model, mesh) in meshes.enumerate() {
             let (fit, solid) = (mesh.fit(), mesh.solid());
             let origin = fit.to_cube(frame.origin);
-            let (in_cube, row) = (PlaneFrame { origin, ..frame }, Halfspace::through(origin, frame.up));
+            let [right, up] = [frame.right, frame.up].map(|axis| fit.direction_to_cube(axis));
+            let (in_cube, row) = (PlaneFrame { origin, right, up }, Halfspace::through(origin, up));
             let near = |min: Vec3A, max: Vec3A| !only_row || row.may_cross(min, max);
-            for segment in solid.slice(mesh, Halfspace::through(origin, frame.normal()), near) {
+            for segment in solid.slice(mesh, Halfspace::through(origin, in_cube.normal()), near) {
                 let (id, part) =
                     (PartId { model, part: segment.part }, &solid.parts()[segment.part as usize]);
                 let [from, to] = [segment.from, segment.to].map(|end| in_cube.flatten(end) * fit.size);

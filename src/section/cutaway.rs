@@ -44,6 +44,8 @@ pub struct Cutaway {
     pub treatments: Option<Arc<[Treatment]>>,
     /// The caps, which hide what is behind them. Only a stroke's depth map needs these.
     pub caps: Vec<[Vec3; 3]>,
+    /// Likewise, the other models.
+    pub others: Vec<(Mesh, Cutaway)>,
 }
 
 impl Cutaway {

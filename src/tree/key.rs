@@ -12,6 +12,7 @@ pub struct Level(pub u8);
 impl Level {
     /// Resolution 65536.
     pub const FINEST: Self = Self(13);
+    pub const COUNT: usize = Self::FINEST.0 as usize + 1;
 
     /// What to say when [`Self::with_resolution`] finds none.
     pub const RULE: &str = "resolution must be a power of two from 8 to 65536";
@@ -21,8 +22,20 @@ impl Level {
         (0..=Self::FINEST.0).map(Self).find(|level| level.resolution() == resolution)
     }
 
+    /// The coarsest that has so many texels along a length in the cube, or else the finest.
+    pub fn with_texels(texels: f32, length: f32) -> Self {
+        (0..Self::FINEST.0).map(Self).find(|level| length >= texels * level.texel()).unwrap_or(Self::FINEST)
+    }
+
+    #[inline]
     pub fn resolution(self) -> u32 {
         BRICK_SIDE << self.0
+    }
+
+    /// A texel's side, in the cube.
+    #[inline]
+    pub fn texel(self) -> f32 {
+        (self.resolution() as f32).recip()
     }
 }
 
@@ -56,7 +69,7 @@ impl BrickKey {
     pub fn from_bits(bits: u64) -> Option<Self> {
         let key = Self(bits);
         let sound = key.level() <= Level::FINEST && key.sheet() < 2;
-        sound.then(|| Self::at(key.level(), key.place().as_ivec3(), key.sheet()))?
+        sound.then(|| Self::at(key.level(), key.place().as_ivec3(), key.sheet() as u8))?
     }
 
     #[inline]
@@ -70,8 +83,13 @@ impl BrickKey {
     }
 
     #[inline]
-    pub fn sheet(self) -> u8 {
-        (self.0 >> 56) as u8
+    pub fn sheet(self) -> usize {
+        (self.0 >> 56) as usize
+    }
+
+    #[inline]
+    pub fn on_sheet(self, sheet: usize) -> Self {
+        Self(self.0 & u64::MAX >> 8 | (sheet as u64) << 56)
     }
 
     /// The lowest corner, in texels of the brick's own level.
@@ -83,21 +101,27 @@ impl BrickKey {
     /// The lowest and highest corners in the unit cube.
     #[inline]
     pub fn bounds(self) -> (Vec3A, Vec3A) {
-        let texel = (self.level().resolution() as f32).recip();
+        let texel = self.level().texel();
         (self.corner() * texel, (self.corner() + BRICK_SIDE as f32) * texel)
     }
 
+    /// On sheet 0, as children and neighbours are.
     #[inline]
     pub fn parent(self) -> Option<Self> {
         const PLACE: u64 = (1 << 48) - 1;
         let halved = self.0 >> 1 & 0x7fff_7fff_7fff;
-        (self.level().0 > 0).then(|| Self(((self.0 & !PLACE) - (1 << 48)) | halved))
+        (self.level().0 > 0).then(|| Self(((self.on_sheet(0).0 & !PLACE) - (1 << 48)) | halved))
     }
 
-    /// Sorts the keys of one level as a walk down the tree meets them.
-    pub fn morton(self) -> u64 {
-        let ancestors = std::iter::successors(Some(self), |key| key.parent());
-        ancestors.enumerate().map(|(height, key)| (key.octant() as u64) << (3 * height)).sum()
+    /// Sorts keys level by level, as a walk down the tree meets them.
+    pub fn order(self) -> u64 {
+        let spread = |v: u32| {
+            let steps =
+                [(16, 0x0000_ff00_00ff), (8, 0x00f0_0f00_f00f), (4, 0x0c30_c30c_30c3), (2, 0x2492_4924_9249)];
+            steps.into_iter().fold(u64::from(v), |v, (shift, kept)| (v | v << shift) & kept)
+        };
+        let [x, y, z] = self.place().to_array().map(spread);
+        u64::from(self.level().0) << 56 | (x | y << 1 | z << 2) << 1 | self.sheet() as u64
     }
 
     /// Which eighth of its parent this is: x in bit 0, y in bit 1, z in bit 2.
@@ -109,11 +133,23 @@ impl BrickKey {
     #[inline]
     pub fn child(self, octant: usize) -> Self {
         let offset = UVec3::splat(octant as u32) >> UVec3::new(0, 1, 2) & 1;
-        Self::new(Level(self.level().0 + 1), self.place() * 2 + offset, self.sheet())
+        Self::new(Level(self.level().0 + 1), self.place() * 2 + offset, 0)
     }
 
     #[inline]
     pub fn neighbour(self, step: IVec3) -> Option<Self> {
-        Self::at(self.level(), self.place().as_ivec3() + step, self.sheet())
+        Self::at(self.level(), self.place().as_ivec3() + step, 0)
+    }
+
+    /// Its own place and the 26 round it.
+    pub fn around(self) -> impl Iterator<Item = Self> {
+        (0..27).filter_map(move |i| self.neighbour(IVec3::new(i % 3, i / 3 % 3, i / 9) - 1))
+    }
+
+    /// Whether a ball, in the cube, reaches into it.
+    #[inline(always)]
+    pub fn meets_ball(self, center: Vec3A, radius: f32) -> bool {
+        let (min, max) = self.bounds();
+        center.max(min).min(max).distance_squared(center) < radius * radius
     }
 }

@@ -33,6 +33,13 @@ static PLACES: [[u8; 4]; BRICK_TEXELS] = {
 pub struct Neighbours(u32);
 
 impl Neighbours {
+    /// The step to the brick's own place.
+    pub const OWN: Self = Self(1 << 13);
+
+    pub fn and(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+
     /// The steps to those that are not in `other`.
     pub fn without(self, other: Self) -> impl Iterator<Item = IVec3> {
         set_bits((self.0 & !other.0).into())
@@ -51,7 +58,7 @@ static TOUCHED: [u32; BRICK_TEXELS] = {
     let mut bit = 0;
     while bit < BRICK_TEXELS {
         let [x, y, z, _] = PLACES[bit];
-        touched[bit] = (along(x, 1) * along(y, 3) * along(z, 9)) & !(1 << 13);
+        touched[bit] = (along(x, 1) * along(y, 3) * along(z, 9)) & !Neighbours::OWN.0;
         bit += 1;
     }
     touched
@@ -87,6 +94,17 @@ impl Mask {
         self.0[octant]
     }
 
+    /// A bit for each octant that has any texel.
+    #[inline(always)]
+    pub fn occupied_octants(&self) -> u8 {
+        (0..8).fold(0, |bits, octant| bits | u8::from(self.0[octant] != 0) << octant)
+    }
+
+    #[inline(always)]
+    pub(super) fn bit(texel: UVec3) -> usize {
+        (spread(texel.x) | spread(texel.y) << 1 | spread(texel.z) << 2) as usize % BRICK_TEXELS
+    }
+
     /// Where an octant's values start among the brick's.
     #[inline(always)]
     pub fn count_before_octant(&self, octant: usize) -> usize {
@@ -96,8 +114,8 @@ impl Mask {
     /// Where a texel's value stands among the brick's, if it has one.
     #[inline(always)]
     pub fn rank(&self, texel: UVec3) -> Option<usize> {
-        let bit = spread(texel.x) | spread(texel.y) << 1 | spread(texel.z) << 2;
-        let (octant, below) = (bit as usize / 64, (1 << (bit % 64)) - 1);
+        let bit = Self::bit(texel);
+        let (octant, below) = (bit / 64, (1 << (bit % 64)) - 1);
         let word = self.0[octant];
         (word & (below + 1) != 0)
             .then(|| self.count_before_octant(octant) + (word & below).count_ones() as usize)

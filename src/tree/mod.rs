@@ -1,33 +1,38 @@
 //! The octree of bricks: where in its cube a model has surface, level by level.
 //!
 //! The [`Tree`] holds geometry only. Layers and the composite hold colours, as [`Texels`] that
-//! line up with a brick's [`Mask`].
+//! line up with a brick's [`Mask`]. A *place* is a key on sheet 0, taken for all of its sheets.
 
+mod brick;
+mod detail;
 mod filter;
 mod key;
 mod mask;
 mod normal;
 mod texels;
 mod voxelise;
+mod wall;
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 pub use self::{
-    filter::filter,
+    brick::{Brick, Sheets},
+    detail::Detail,
+    filter::Filter,
     key::{BRICK_SIDE, BRICK_TEXELS, BrickKey, Level},
     mask::{Mask, Neighbours, set_bits},
     normal::{Normalx16, PackedNormal},
     texels::{BrickBuffer, Texels},
     voxelise::mask_of,
+    wall::Wall,
 };
 use crate::mesh::Mesh;
 
 /// Voxelising fewer families than twice this is quicker than waking another thread.
 const FAMILIES_PER_TASK: usize = 6;
-
 const ENOUGH_TO_FORESEE: usize = 4096;
 
 /// A brick's place in its tree's list. Derived data is kept in vectors under the same index.
@@ -38,39 +43,28 @@ impl BrickId {
     pub fn index(self) -> usize {
         self.0 as usize
     }
-}
 
-pub struct Brick {
-    pub key: BrickKey,
-    pub mask: Mask,
-    texels: u16,
-    normals: OnceLock<Box<[PackedNormal]>>,
-}
-
-impl Brick {
-    /// The number of set bits in the mask.
-    pub fn texels(&self) -> usize {
-        self.texels.into()
-    }
-
-    /// One for each texel, made when first asked for.
-    pub fn normals(&self, mesh: &Mesh) -> &[PackedNormal] {
-        self.normals.get_or_init(|| voxelise::normals(mesh, self.key, &self.mask))
+    /// From the id of sheet 0. The sheets of a wall stand side by side.
+    fn sheet(self, sheet: usize) -> Self {
+        Self(self.0 + sheet as u32)
     }
 }
 
 /// The bricks that paint has come near. A mask never changes once it is here.
+#[derive(Clone)]
 pub struct Tree {
     /// Whether it is of the whole volume, where every mask is full, and not of the surface.
     solid: bool,
     mesh: Arc<Mesh>,
+    /// By place.
     ids: FxHashMap<BrickKey, BrickId>,
     bricks: Vec<Brick>,
+    texels: usize,
 }
 
 impl Tree {
     pub fn new(mesh: Arc<Mesh>) -> Self {
-        Self { solid: false, mesh, ids: FxHashMap::default(), bricks: Vec::new() }
+        Self { solid: false, mesh, ids: FxHashMap::default(), bricks: Vec::new(), texels: 0 }
     }
 
     /// A tree for a model's inside.
@@ -78,10 +72,9 @@ impl Tree {
         Self { solid: true, ..Self::new(mesh) }
     }
 
-    /// The same, less the normals.
-    pub fn snapshot(&self) -> Self {
-        let bricks = self.bricks.iter().map(|brick| Brick { normals: OnceLock::new(), ..*brick }).collect();
-        Self { solid: self.solid, mesh: Arc::clone(&self.mesh), ids: self.ids.clone(), bricks }
+    /// Another of the same kind, with no bricks.
+    pub fn empty(&self) -> Self {
+        Self { solid: self.solid, ..Self::new(Arc::clone(&self.mesh)) }
     }
 
     pub fn is_solid(&self) -> bool {
@@ -92,8 +85,50 @@ impl Tree {
         &self.mesh
     }
 
+    /// Takes the same triangles, placed elsewhere in the world.
+    pub fn move_with(&mut self, mesh: Arc<Mesh>) {
+        assert!(self.mesh.has_the_shape_of(&mesh), "masks belong to one shape");
+        self.mesh = mesh;
+    }
+
+    #[inline]
     pub fn find(&self, key: BrickKey) -> Option<BrickId> {
-        self.ids.get(&key).copied()
+        let first = *self.ids.get(&key.on_sheet(0))?;
+        (key.sheet() == 0 || self[first].wall.is_some()).then_some(first.sheet(key.sheet()))
+    }
+
+    /// The one or two bricks at the place of this one.
+    #[inline]
+    pub fn sheets(&self, id: BrickId) -> impl Iterator<Item = BrickId> + use<> {
+        let first = id.0 - self[id].key.sheet() as u32;
+        (first..first + 1 + u32::from(self[id].wall.is_some())).map(BrickId)
+    }
+
+    /// The same for a place, which may have none.
+    pub fn sheets_at(&self, place: BrickKey) -> impl Iterator<Item = BrickId> + use<> {
+        self.find(place).map(|id| self.sheets(id)).into_iter().flatten()
+    }
+
+    /// The sheets at a child's place, the one first that has the same faces as `parent`.
+    pub fn sources(
+        &self,
+        parent: BrickId,
+        child: BrickId,
+    ) -> impl DoubleEndedIterator<Item = BrickId> + use<> {
+        let (first, walls) =
+            (BrickId(child.0 - self[child].key.sheet() as u32), self[parent].wall.zip(self[child].wall));
+        let own = walls.map_or(0, |(outer, inner)| outer.matching(self[parent].key.sheet(), inner));
+        [Some(own), self[child].wall.map(|_| own ^ 1)]
+            .into_iter()
+            .flatten()
+            .map(move |sheet| first.sheet(sheet))
+    }
+
+    /// The places one level down that have surface.
+    pub fn children(&self, id: BrickId) -> impl Iterator<Item = BrickKey> + use<> {
+        let occupied = self.sheets(id).fold(0, |all, id| all | self[id].mask.occupied_octants());
+        let key = self[id].key;
+        set_bits(occupied.into()).map(move |octant| key.child(octant))
     }
 
     /// One more than the highest [`BrickId::index`].
@@ -101,38 +136,49 @@ impl Tree {
         self.bricks.len()
     }
 
+    /// In all masks.
+    pub fn texel_count(&self) -> usize {
+        self.texels
+    }
+
     pub fn ids(&self) -> impl Iterator<Item = BrickId> + use<> {
         (0..self.bricks.len() as u32).map(BrickId)
     }
 
-    /// Adds a brick whose mask is known, unless the key has one already.
-    pub fn insert(&mut self, key: BrickKey, mask: Mask) -> BrickId {
-        *self.ids.entry(key).or_insert_with(|| {
-            self.bricks.push(Brick { key, mask, texels: mask.count() as u16, normals: OnceLock::new() });
-            BrickId(self.bricks.len() as u32 - 1)
+    /// Adds a place whose masks are known, unless it is there already. Returns the id of sheet 0.
+    pub fn insert(&mut self, place: BrickKey, sheets: Sheets) -> BrickId {
+        *self.ids.entry(place).or_insert_with(|| {
+            let first = self.bricks.len();
+            self.bricks.extend(sheets.into_bricks(place));
+            self.texels += self.bricks[first..].iter().map(Brick::texels).sum::<usize>();
+            BrickId(first as u32)
         })
     }
 
-    /// Voxelises those of these bricks that are missing and have surface, with their ancestors.
+    /// The masks at a brick's place, as [`Self::insert`] takes them.
+    pub fn masks(&self, id: BrickId) -> Sheets {
+        Sheets::new(self[id].wall, self.sheets(id).map(|id| (self[id].mask, None)))
+    }
+
+    /// Voxelises the places of those keys that are missing and have surface, with their ancestors.
     pub fn grow(&mut self, keys: impl IntoIterator<Item = BrickKey>) {
-        let mut missing: Vec<BrickKey> = keys.into_iter().filter(|&key| self.find(key).is_none()).collect();
+        let places = keys.into_iter().map(|key| key.on_sheet(0));
+        let mut missing: Vec<BrickKey> = places.filter(|place| !self.ids.contains_key(place)).collect();
         if missing.is_empty() {
             return;
         }
         missing.sort_unstable_by_key(|&key| (key.parent(), key));
         missing.dedup();
         self.grow(missing.iter().filter_map(|key| key.parent()).collect::<Vec<_>>());
-        missing.retain(|key| match key.parent() {
-            Some(parent) => self.find(parent).is_some_and(|id| self[id].mask.octant(key.octant()) != 0),
-            None => true,
+        missing.retain(|&key| {
+            let has_surface =
+                |parent| self.sheets_at(parent).any(|id| self[id].mask.octant(key.octant()) != 0);
+            !self.ids.contains_key(&key) && key.parent().is_none_or(has_surface)
         });
-        self.voxelise(&missing, false);
+        self.voxelise(&missing, |_| false);
     }
 
-    /// The bricks of a level that have surface and that `reaches` accepts, as it does all of their
-    /// ancestors, in Morton order. Those that are missing are voxelised; if their normals will be
-    /// needed, it is quicker to make them at the same time. It gives up early if it sees that there
-    /// will be more than `most`.
+    /// [`Self::leaves`] on one level.
     pub fn select(
         &mut self,
         level: Level,
@@ -140,44 +186,64 @@ impl Tree {
         most: usize,
         reaches: impl Fn(BrickKey) -> bool,
     ) -> Option<Vec<BrickId>> {
-        let (mut keys, mut found, mut missing) = (vec![BrickKey::ROOT], Vec::new(), Vec::new());
-        for at in 0..=level.0 {
+        self.leaves(&Detail::uniform(level), with_normals, most, reaches)
+    }
+
+    /// The leaves that have surface and whose place `reaches` accepts, as it does all of their
+    /// ancestors, level by level in Morton order. Those that are missing are voxelised; if their
+    /// normals will be needed, it is quicker to make them at the same time. It gives up early if it
+    /// sees that there will be more than `most`.
+    pub fn leaves(
+        &mut self,
+        detail: &Detail,
+        with_normals: bool,
+        most: usize,
+        reaches: impl Fn(BrickKey) -> bool,
+    ) -> Option<Vec<BrickId>> {
+        let (mut places, mut leaves, mut found) = (vec![BrickKey::ROOT], Vec::new(), Vec::new());
+        while let Some(first) = places.first() {
             // Once there are many, each level has four times the bricks of the last.
-            if keys.len() > ENOUGH_TO_FORESEE && keys.len() << (2 * (level.0 - at)) > most {
+            let levels_left = detail.base().0.saturating_sub(first.level().0);
+            if (places.len() > ENOUGH_TO_FORESEE || levels_left == 0)
+                && places.len() << (2 * levels_left) > most
+            {
                 return None;
             }
             found.clear();
-            missing.clear();
-            for &key in &keys {
-                found.push(self.find(key).unwrap_or_else(|| {
-                    missing.push(key);
-                    BrickId((self.bricks.len() + missing.len() - 1) as u32)
-                }));
-            }
-            self.voxelise(&missing, with_normals && at == level.0);
-
-            keys.clear();
-            for brick in found.iter().map(|&id| &self[id]).filter(|_| at < level.0) {
-                let occupied = (0..8).filter(|&octant| brick.mask.octant(octant) != 0);
-                keys.extend(occupied.map(|octant| brick.key.child(octant)).filter(|&key| reaches(key)));
+            found.extend(places.drain(..).map(|place| (place, self.ids.get(&place).copied())));
+            let missing: Vec<BrickKey> =
+                found.iter().filter(|(_, id)| id.is_none()).map(|&(place, _)| place).collect();
+            self.voxelise(&missing, |place| with_normals && !detail.is_inner(place));
+            for &(place, id) in &found {
+                let id = id.unwrap_or_else(|| self.ids[&place]);
+                match detail.is_inner(place) {
+                    true => places.extend(self.children(id).filter(|&child| reaches(child))),
+                    false => leaves.extend(self.sheets(id).filter(|&id| self[id].texels() > 0)),
+                }
             }
         }
-        Some(found)
+        Some(leaves)
     }
 
-    /// Adds missing bricks in the given order, in which siblings should be together.
-    fn voxelise(&mut self, keys: &[BrickKey], with_normals: bool) {
+    /// Adds missing places in the given order, in which siblings should be together.
+    fn voxelise(&mut self, places: &[BrickKey], with_normals: impl Fn(BrickKey) -> bool + Sync) {
         if self.solid {
-            return keys.iter().for_each(|&key| _ = self.insert(key, Mask::FULL));
+            return places
+                .iter()
+                .for_each(|&place| _ = self.insert(place, Sheets::new(None, [(Mask::FULL, None)])));
         }
-        let families: Vec<&[BrickKey]> = keys.chunk_by(|a, b| a.parent() == b.parent()).collect();
+        let families: Vec<&[BrickKey]> = places.chunk_by(|a, b| a.parent() == b.parent()).collect();
         let families = families.par_iter().with_min_len(FAMILIES_PER_TASK);
         let made: Vec<_> =
-            families.map(|family| voxelise::family(&self.mesh, family, with_normals)).collect();
-        for (&key, (mask, normals)) in keys.iter().zip(made.into_iter().flatten()) {
-            let id = self.insert(key, mask);
-            self.bricks[id.index()].normals = normals.map(OnceLock::from).unwrap_or_default();
+            families.map(|family| voxelise::family(&self.mesh, family, with_normals(family[0]))).collect();
+        for (&place, sheets) in places.iter().zip(made.into_iter().flatten()) {
+            self.insert(place, sheets);
         }
+    }
+
+    /// Gives back the memory of a brick that no paint will come to for now.
+    pub fn forget_normals(&mut self, id: BrickId) {
+        self.bricks[id.index()].normals.take();
     }
 
     pub fn bytes(&self) -> usize {
@@ -189,6 +255,7 @@ impl Tree {
 impl std::ops::Index<BrickId> for Tree {
     type Output = Brick;
 
+    #[inline(always)]
     fn index(&self, id: BrickId) -> &Brick {
         &self.bricks[id.index()]
     }

@@ -5,7 +5,7 @@ use glam::Vec3A;
 use crate::lanes::*;
 
 /// A direction folded onto an octahedron, good to about a degree: u in the high byte, v in the next
-/// seven bits. The lowest bit marks a texel that holds both sides of a thin wall.
+/// seven bits. The lowest bit marks a texel that holds faces that stand back to back.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct PackedNormal(pub u16);
 
@@ -22,6 +22,18 @@ impl PackedNormal {
         let (u, v) = (n.x + fold.copysign(n.x), n.y + fold.copysign(n.y));
         let (u, v) = (u * HALF_U + (HALF_U + 0.5), v * HALF_V + (HALF_V + 0.5));
         Self((u as u16) << 8 | (v as u16) << 1 | u16::from(two_sided))
+    }
+
+    /// Of length one.
+    #[inline]
+    pub fn direction(self) -> glam::Vec3 {
+        let (u, v) = (f32::from(self.0 >> 8) / HALF_U - 1.0, f32::from(self.0 >> 1 & 0x7f) / HALF_V - 1.0);
+        let z = 1.0 - u.abs() - v.abs();
+        glam::Vec3::new(u - (-z).max(0.0).copysign(u), v - (-z).max(0.0).copysign(v), z).normalize()
+    }
+
+    pub fn is_two_sided(self) -> bool {
+        self.0 & 1 != 0
     }
 }
 
@@ -60,7 +72,8 @@ mod tests {
                 (normal.direction.0.map(|lanes| lanes[0]), normal.two_sided.test(0))
             });
             assert!(direction.angle_between(back.into()).to_degrees() < 2.0);
-            assert_eq!(two_sided, i % 2 == 0);
+            assert!(packed.direction().abs_diff_eq(back.into(), 1e-5));
+            assert_eq!([two_sided, packed.is_two_sided()], [i % 2 == 0; 2]);
         }
     }
 }

@@ -2,8 +2,10 @@
 
 use std::sync::Arc;
 
+use glam::Vec4;
+
 use super::BRICK_TEXELS;
-use crate::{color::Texel, lanes::LANES};
+use crate::{color::Texel, lanes::*};
 
 /// One colour for each set bit of a brick's mask. Clones share their values until one is written.
 #[derive(Clone, Debug, PartialEq)]
@@ -25,6 +27,19 @@ impl Texels {
         texels
     }
 
+    /// From a colour for each rank, in linear light and premultiplied.
+    #[inline(always)]
+    pub fn from_paints(count: usize, fill: impl FnOnce(&mut [Vec4])) -> Self {
+        let (mut paints, mut buffer) =
+            (vec![[Vec4::ZERO; LANES]; count.div_ceil(LANES)], BrickBuffer::default());
+        fill(&mut paints.as_flattened_mut()[..count]);
+        vectorized!(simd => for (texels, paints) in buffer.0.iter_mut().zip(&paints) {
+            *texels = Paintx16::load(simd, paints).to_texels().to_array();
+        });
+        Self::new(buffer.first(count))
+    }
+
+    #[inline(always)]
     pub fn get(&self, rank: usize) -> Texel {
         match self {
             Self::Constant(texel) => *texel,

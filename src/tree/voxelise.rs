@@ -6,10 +6,13 @@
 
 use glam::{DVec2, DVec3, IVec3, Vec3, Vec3A, Vec3Swizzles};
 
-use super::{BRICK_TEXELS, BrickKey, Mask, PackedNormal, set_bits};
+use super::{
+    BRICK_TEXELS, Brick, BrickKey, Mask, PackedNormal, Sheets, Wall, brick::Normals, set_bits,
+    wall::READ_FROM_TEXELS,
+};
 use crate::{
     lanes::*,
-    mesh::{Mesh, Walk, area_normal},
+    mesh::{Bearings, Mesh, Walk, area_normal},
 };
 
 /// A texel's box is enlarged by this, in the unit cube: enough to cover rounding, so that a
@@ -29,31 +32,36 @@ type Slabs = [u64; 8];
 /// Copies a row's byte into every row.
 const EVERY_ROW: u64 = 0x0101_0101_0101_0101;
 
-type Normals = Box<[PackedNormal]>;
-
-/// The masks of bricks that lie side by side, and their normals if asked for.
-pub fn family(mesh: &Mesh, keys: &[BrickKey], with_normals: bool) -> Vec<(Mask, Option<Normals>)> {
-    let grids = || keys.iter().map(|&key| Grid::new(key));
-    let (min, max) = grids().fold((Vec3A::MAX, Vec3A::MIN), |(min, max), g| (min.min(g.min), max.max(g.max)));
-    let near = mesh.bvh().walk_near(min, max, (max - min).max_element());
-    if with_normals {
-        let mut sums = NormalSums::default();
-        let both = |grid| {
-            vectorized!(simd => {
-                let mask = Mask::from_slabs(&sums.gather(simd, mesh, near.clone(), &grid));
-                (mask, Some(sums.pack(&mask)))
+/// The masks of places that lie side by side, and their normals if asked for.
+pub fn family(mesh: &Mesh, places: &[BrickKey], with_normals: bool) -> Vec<Sheets> {
+    let boxes = places.iter().map(|place| place.bounds());
+    let (min, max) = boxes.fold((Vec3A::MAX, Vec3A::MIN), |(min, max), own| (min.min(own.0), max.max(own.1)));
+    let margin = READ_FROM_TEXELS * places[0].level().texel();
+    let near = mesh.bvh().walk_near(min - margin, max + margin, (max - min).max_element());
+    let may_have_walls =
+        near.pending().fold(Bearings::default(), |all, node| all | mesh.bearings()[node]).has_opposites();
+    let mut sums = with_normals.then(NormalSums::default);
+    let sheets = |&place: &BrickKey| {
+        let wall = may_have_walls.then(|| Wall::find(mesh, &near, place)).flatten();
+        let sheet = |sheet| {
+            let grid = Grid::new(place.on_sheet(sheet), wall);
+            vectorized!(simd => match &mut sums {
+                Some(sums) => {
+                    let mask = Mask::from_slabs(&sums.gather(simd, mesh, near.clone(), &grid));
+                    (mask, Some(sums.pack(&mask)))
+                }
+                None => (mask_alone(simd, mesh, near.clone(), &grid), None),
             })
         };
-        grids().map(both).collect()
-    } else {
-        grids().map(|grid| (vectorized!(simd => mask_alone(simd, mesh, near.clone(), &grid)), None)).collect()
-    }
+        Sheets::new(wall, (0..=usize::from(wall.is_some())).map(sheet))
+    };
+    places.iter().map(sheets).collect()
 }
 
-/// The texels that the triangles which `counts` accepts touch.
-pub fn mask_of(mesh: &Mesh, key: BrickKey, counts: impl Fn(u32) -> bool) -> Mask {
-    let (grid, mut walk, mut slabs) = (Grid::new(key), mesh.bvh().walk(), Slabs::default());
-    while let Some(triangle) = walk.next(|min, max| grid.meets(min, max)) {
+/// The texels that those of a brick's triangles which `counts` accepts touch.
+pub fn mask_of(mesh: &Mesh, brick: &Brick, counts: impl Fn(u32) -> bool) -> Mask {
+    let (grid, mut walk, mut slabs) = (Grid::new(brick.key, brick.wall), mesh.bvh().walk(), Slabs::default());
+    while let Some(triangle) = walk.next_node(|node, min, max| grid.meets(mesh, node, min, max)) {
         if counts(triangle) {
             let touched = vectorized!(simd => grid.touched(simd, mesh.corners(triangle)));
             slabs = std::array::from_fn(|z| slabs[z] | touched[z]);
@@ -63,11 +71,11 @@ pub fn mask_of(mesh: &Mesh, key: BrickKey, counts: impl Fn(u32) -> bool) -> Mask
 }
 
 /// For a mask that is known already.
-pub fn normals(mesh: &Mesh, key: BrickKey, mask: &Mask) -> Normals {
+pub fn normals(mesh: &Mesh, brick: &Brick) -> Normals {
     let mut sums = NormalSums::default();
     vectorized!(simd => {
-        sums.gather(simd, mesh, mesh.bvh().walk(), &Grid::new(key));
-        sums.pack(mask)
+        sums.gather(simd, mesh, mesh.bvh().walk(), &Grid::new(brick.key, brick.wall));
+        sums.pack(&brick.mask)
     })
 }
 
@@ -76,8 +84,8 @@ pub fn normals(mesh: &Mesh, key: BrickKey, mask: &Mask) -> Normals {
 #[inline(always)]
 fn mask_alone<S: Simd>(simd: S, mesh: &Mesh, mut walk: Walk, grid: &Grid) -> Mask {
     let mut slabs = Slabs::default();
-    while let Some(triangle) = walk.next(|min, max| {
-        if !grid.meets(min, max) {
+    while let Some(triangle) = walk.next_node(|node, min, max| {
+        if !grid.meets(mesh, node, min, max) {
             return false;
         }
         if ((max - min) * grid.scale).cmpgt(Vec3A::splat(SMALL_BOX)).any() {
@@ -115,7 +123,7 @@ impl NormalSums {
     fn gather<S: Simd>(&mut self, simd: S, mesh: &Mesh, mut walk: Walk, grid: &Grid) -> Slabs {
         let mut seen = Slabs::default();
         self.two_sided = Slabs::default();
-        while let Some(triangle) = walk.next(|min, max| grid.meets(min, max)) {
+        while let Some(triangle) = walk.next_node(|node, min, max| grid.meets(mesh, node, min, max)) {
             let corners = mesh.corners(triangle);
             let touched = grid.touched(simd, corners);
             if touched == Slabs::default() {
@@ -138,7 +146,7 @@ impl NormalSums {
 
     #[inline(always)]
     fn pack(&self, mask: &Mask) -> Normals {
-        let mut normals = vec![PackedNormal::default(); mask.count()].into_boxed_slice();
+        let mut normals = [PackedNormal::default(); BRICK_TEXELS];
         mask.for_each(
             #[inline(always)]
             |rank, [x, y, z, _]| {
@@ -146,7 +154,7 @@ impl NormalSums {
                 normals[rank] = PackedNormal::new(self.sums[64 * z + bit], self.two_sided[z] >> bit & 1 != 0);
             },
         );
-        normals
+        normals[..mask.count()].into()
     }
 }
 
@@ -159,6 +167,8 @@ struct Grid {
     /// Its enlarged box, in the cube.
     min: Vec3A,
     max: Vec3A,
+    /// The axis and the side of it whose faces count, if it is one of two sheets.
+    side: Option<(usize, usize)>,
 }
 
 /// The texels that a box meets, from `low` to `high` inclusive. They may reach out of the brick.
@@ -190,19 +200,22 @@ impl Span {
 }
 
 impl Grid {
-    fn new(key: BrickKey) -> Self {
+    fn new(key: BrickKey, wall: Option<Wall>) -> Self {
         let (min, max) = key.bounds();
         Self {
             scale: key.level().resolution() as f32,
             corner: key.corner(),
             min: min - MARGIN,
             max: max + MARGIN,
+            side: wall.map(|wall| (wall.axis(), key.sheet())),
         }
     }
 
+    /// Whether a node of the BVH may have faces in it.
     #[inline(always)]
-    fn meets(&self, min: Vec3A, max: Vec3A) -> bool {
+    fn meets(&self, mesh: &Mesh, node: usize, min: Vec3A, max: Vec3A) -> bool {
         (min.cmple(self.max) & max.cmpge(self.min)).all()
+            && self.side.is_none_or(|(axis, side)| mesh.bearings()[node].is_on(axis, side))
     }
 
     #[inline(always)]

@@ -1,41 +1,46 @@
 //! One frame of the window: lay out the panels, carry out what they ask, show the picture.
 
-use egui::{CentralPanel, Panel, ScrollArea, ViewportCommand};
+use std::mem::{self, Discriminant};
+
+use egui::{CentralPanel, Panel, ViewportCommand};
 
 use super::{
-    Action, Departure, Tab,
-    brush_panel::{self, BrushPanel},
-    color_panel::ColorPanel,
-    cut::{self, CutPanel},
-    dialogs,
-    file_flow::FileFlow,
+    Action, Departure, Tab, cut, dialogs,
+    file_flow::{FileFlow, Purpose},
+    guides::Guides,
+    handles::Screen,
     inspector::Inspector,
-    layers_panel::LayersPanel,
     liquid_clock::LiquidClock,
-    liquid_panel, menu, shortcuts,
+    markers, menu,
+    panels::Panels,
+    scene, shortcuts,
     start_screen::StartScreen,
     status_bar::StatusBar,
-    theme, toolbar, view_bar,
+    theme, view_bar,
     viewport::Viewport,
 };
 use crate::{
-    editor::{Command, Editor, Navigation, Tool},
+    document::Hit,
+    editor::{Command, Editor, Navigation, PartRef, Tool},
+    formats::{self, shelf::Shelf},
     gpu::Gpu,
 };
 
-const SIDE_PANEL_WIDTH: f32 = 272.0;
+/// An airbrush is not credited with more of a slow frame than this.
+const LONGEST_HOLD_SECONDS: f32 = 0.25;
 
 pub struct App {
     editor: Editor,
     files: FileFlow,
     viewport: Viewport,
     start_screen: StartScreen,
-    color: ColorPanel,
-    brush: BrushPanel,
-    layers: LayersPanel,
-    cut: CutPanel,
-    tab: Tab,
+    panels: Panels,
+    /// The kind of command that a control which is still being dragged has given. The whole drag is one step.
+    dragged: Option<Discriminant<Command>>,
+    /// One that takes too long to follow such a drag, and waits for its end.
+    put_off: Option<Command>,
     clock: LiquidClock,
+    guides: Guides,
     inspector: Inspector,
     status: StatusBar,
     help_shown: bool,
@@ -44,22 +49,21 @@ pub struct App {
 
 impl App {
     /// `first` is a command that opens something.
-    pub fn new(context: &eframe::CreationContext, first: Option<Command>) -> Self {
+    pub fn new(context: &eframe::CreationContext, shelf: Shelf, first: Option<Command>) -> Self {
         let state = context.wgpu_render_state.clone().expect("eframe is built with wgpu alone");
         let gpu = Gpu::new(&state.adapter, state.device.clone(), state.queue.clone());
         let ctx = &context.egui_ctx;
         theme::install(ctx);
         let mut app = Self {
-            editor: Editor::new(Some(gpu)),
+            editor: Editor::new(Some(gpu)).with_shelf(shelf),
             files: FileFlow::new(ctx.clone()),
             viewport: Viewport::new(state),
             start_screen: StartScreen::new(ctx),
-            color: ColorPanel::default(),
-            brush: BrushPanel::new(ctx),
-            layers: LayersPanel::default(),
-            cut: CutPanel::default(),
-            tab: Tab::Paint,
+            panels: Panels::default(),
+            dragged: None,
+            put_off: None,
             clock: LiquidClock::default(),
+            guides: Guides::default(),
             inspector: Inspector::default(),
             status: StatusBar::default(),
             help_shown: false,
@@ -89,36 +93,79 @@ impl App {
             ctx.request_repaint();
             // A name that is being typed is part of what is saved, or asked about.
             if !matches!(action, Action::Edit(_))
-                && let Some(rename) = self.layers.finish_renaming()
+                && let Some(rename) = self.panels.finish_renaming()
             {
                 self.edit(ctx, rename);
             }
             match action {
-                Action::Edit(
-                    fill @ (Command::FillInterior { .. } | Command::FillInteriorFromSkin { .. }),
-                ) => self.files.start(&mut self.editor, fill),
                 Action::Edit(command) => self.edit(ctx, command),
                 Action::Leave(departure) => self.files.leave(&mut self.editor, departure),
                 Action::Choose(purpose) => self.files.ask_system(&self.editor, purpose),
                 Action::TypePath => self.files.type_path(&self.editor),
                 Action::Save => self.files.save(&mut self.editor),
-                Action::ToggleTab(tab) => self.tab = if tab == self.tab { Tab::Paint } else { tab },
+                Action::ToggleTab(tab) => {
+                    self.panels.tab = if tab == self.panels.tab { Tab::Paint } else { tab }
+                }
                 Action::TogglePlaying => self.clock.paused ^= true,
                 Action::ToggleInspector => self.inspector.shown ^= true,
                 Action::ShowHelp => self.help_shown = true,
+                Action::NextFill => self.panels.options.fill.next_extent(),
+                Action::Project => {
+                    let photo = self.panels.options.decal.project();
+                    self.perform(ctx, [photo.map_or(Action::Choose(Purpose::Decal), Action::Edit)]);
+                }
+                Action::HidePointed { others } => {
+                    let pointed = self.editor.document().ok().zip(self.pointed(ctx));
+                    let part = pointed
+                        .map(|(document, hit)| PartRef::Number(document.part_number(document.part_of(&hit))));
+                    let hide = |part| {
+                        if others {
+                            Command::Isolate { part }
+                        } else {
+                            Command::Part { part, hidden: Some(true), uncut: None, color: None }
+                        }
+                    };
+                    self.perform(ctx, part.map(hide).map(Action::Edit));
+                }
             }
         }
     }
 
     fn edit(&mut self, ctx: &egui::Context, command: Command) {
-        if let Command::Tool(Tool::Pour | Tool::Tap) = command {
-            self.tab = Tab::Liquid;
+        if let Command::Tool(tool) = command {
+            self.panels.tab = match tool {
+                Tool::Pour | Tool::Tap => Tab::Liquid,
+                Tool::Move => Tab::Scene,
+                // These also work on caps, with the planes at hand.
+                Tool::Brush | Tool::Eraser | Tool::Picker if self.panels.tab == Tab::Cut => Tab::Cut,
+                _ => Tab::Paint,
+            };
         }
+        let slid = matches!(command, Command::Layer(_) | Command::Part { .. } | Command::Place { .. })
+            && ctx.dragged_id().is_some();
+        let waits = self.files.holds_the_document() && !matches!(command, Command::Camera { .. });
+        if waits || self.editor.takes_long(&command) {
+            return if slid {
+                self.put_off = Some(command)
+            } else {
+                self.files.start(&mut self.editor, command)
+            };
+        }
+        let kind = mem::discriminant(&command);
+        let goes_on = self.dragged == Some(kind);
+        self.dragged = self.dragged.or(slid.then_some(kind));
+        let command = if goes_on { Command::Amend(Box::new(command)) } else { command };
+
         let simulates = matches!(command, Command::Simulate { .. });
         if let Err(error) = self.editor.apply(command) {
             self.clock.paused |= simulates;
             self.status.warn(ctx, error.to_string());
         }
+    }
+
+    /// The surface under the pointer.
+    fn pointed(&self, ctx: &egui::Context) -> Option<Hit> {
+        self.editor.hit_at(self.viewport.pointer_pixel(ctx)?)
     }
 
     fn is_modal(&self) -> bool {
@@ -138,24 +185,36 @@ impl App {
         let mut actions: Vec<Action> = Vec::new();
         for event in &events {
             let pointed =
-                self.viewport.read(ctx, event, &self.editor, self.is_blocked(ctx)).map(Action::Edit);
-            let pressed = || shortcuts::read(ctx, event, &self.editor).filter(|_| !self.is_modal());
-            match (pointed.or_else(pressed), actions.last_mut()) {
-                (None, _) => {}
-                // Moves that follow each other are painted together.
-                (
-                    Some(Action::Edit(Command::Move { pixels })),
-                    Some(Action::Edit(Command::Move { pixels: path })),
-                ) => path.extend(pixels),
-                (Some(moved @ Action::Edit(Command::Move { .. })), _) => actions.push(moved),
-                (Some(action), _) => self.perform(ctx, actions.drain(..).chain([action])),
+                self.viewport.read(ctx, event, (&self.editor, &self.panels.options), self.is_blocked(ctx));
+            let pressed = shortcuts::read(ctx, event, &self.editor).filter(|_| !self.is_modal());
+            for action in pointed.into_iter().map(Action::Edit).chain(pressed) {
+                match (action, actions.last_mut()) {
+                    // Moves that follow each other are painted together, and of a decal's only the last counts.
+                    (
+                        Action::Edit(Command::Move { pixels, pressures }),
+                        Some(Action::Edit(Command::Move { pixels: path, pressures: all })),
+                    ) => {
+                        path.extend(pixels);
+                        all.extend(pressures);
+                    }
+                    (
+                        moved @ Action::Edit(Command::Amend(_)),
+                        Some(last @ Action::Edit(Command::Amend(_))),
+                    ) => *last = moved,
+                    (moved @ Action::Edit(Command::Move { .. } | Command::Amend(_)), _) => {
+                        actions.push(moved)
+                    }
+                    (action, _) => self.perform(ctx, actions.drain(..).chain([action])),
+                }
             }
         }
-        let opened = dropped.filter(|_| !self.is_modal()).map(|file| Command::open(file.path()));
-        self.perform(
-            ctx,
-            actions.into_iter().chain(opened.map(|command| Action::Leave(Departure::By(command)))),
-        );
+        match dropped.filter(|_| !self.is_modal()).map(|file| file.path().to_owned()) {
+            Some(path) if formats::is_picture(&path) && self.editor.document().is_ok() => {
+                self.files.chosen_picture = Some(path)
+            }
+            path => actions.extend(path.map(|path| Action::Leave(Departure::By(Command::open(path))))),
+        }
+        self.perform(ctx, actions);
     }
 
     fn panels(&mut self, ui: &mut egui::Ui, actions: &mut Vec<Action>) {
@@ -165,54 +224,26 @@ impl App {
             CentralPanel::no_frame().show(ui, |ui| self.start_screen.show(ui, actions));
             return;
         };
-        let pointed = self
-            .viewport
-            .pointer_pixel(ui.ctx())
-            .filter(|_| self.tab == Tab::Cut)
-            .and_then(|pixel| editor.hit_at(pixel));
-        let part = pointed.map(|hit| document.part_name(&hit));
+        let pointed = self.pointed(ui.ctx()).filter(|_| matches!(self.panels.tab, Tab::Cut | Tab::Scene));
+        let part = pointed.map(|hit| document.part_name(document.part_of(&hit)));
         Panel::bottom("status")
             .frame(theme::bar())
             .show(ui, |ui| self.status.show(ui, editor, self.files.running(), part));
-        Panel::left("tools").frame(theme::strip()).resizable(false).exact_size(toolbar::WIDTH).show(
-            ui,
-            |ui| {
-                toolbar::show(ui, editor, actions);
-            },
-        );
-        Panel::right("settings").frame(theme::side()).resizable(false).exact_size(SIDE_PANEL_WIDTH).show(
-            ui,
-            |ui| {
-                let chosen = theme::tabs(
-                    ui,
-                    [(Tab::Paint, "Paint"), (Tab::Liquid, "Liquid"), (Tab::Cut, "Cut")],
-                    self.tab,
-                );
-                actions.extend(chosen.filter(|&tab| tab != self.tab).map(Action::ToggleTab));
-                ScrollArea::vertical().id_salt(self.tab).auto_shrink(false).show(ui, |ui| {
-                    if self.tab == Tab::Cut {
-                        return self.cut.show(ui, editor, document, actions);
-                    }
-                    theme::section(ui, "Colour", |ui| self.color.show(ui, editor.brush(), actions));
-                    if self.tab == Tab::Liquid {
-                        theme::section(ui, "Flow", |ui| {
-                            liquid_panel::transport(ui, editor, !self.clock.paused, actions);
-                            let mut brush = *editor.brush();
-                            brush_panel::radius(ui, &mut brush, document);
-                            actions.extend((brush != *editor.brush()).then(|| Command::brush(brush).into()));
-                            liquid_panel::settings(ui, document, actions);
-                        });
-                        return theme::section(ui, "Gravity", |ui| {
-                            liquid_panel::gravity(ui, &editor.view().camera, document, actions)
-                        });
-                    }
-                    theme::section(ui, "Brush", |ui| self.brush.show(ui, editor.brush(), document, actions));
-                    theme::section(ui, "Layers", |ui| {
-                        self.layers.show(ui, &document.active_model().skin, actions)
-                    });
-                });
-            },
-        );
+        self.panels.show(ui, editor, document, !self.clock.paused, actions);
+    }
+
+    fn gizmos(&mut self, ctx: &egui::Context, actions: &mut Vec<Action>) {
+        let (editor, Ok(document)) = (&self.editor, self.editor.document()) else { return };
+        let screen = Screen { ctx, viewport: self.viewport.rect(), view: editor.view() };
+        self.guides.show(ctx, screen.viewport, document, actions);
+        markers::show(&screen, editor, self.pointed(ctx));
+        self.viewport.gradient().into_iter().for_each(|ends| screen.flat_line(ends.into(), theme::STRONG));
+        match editor.tool() {
+            _ if self.panels.tab == Tab::Cut => cut::gizmo::show(&screen, document, actions),
+            Tool::Move => scene::gizmo::show(&screen, document, actions),
+            Tool::Decal => self.panels.options.decal.show_gizmo(&screen, editor, document, actions),
+            _ => {}
+        }
     }
 
     fn show_viewport(&mut self, ui: &mut egui::Ui) {
@@ -222,15 +253,14 @@ impl App {
         self.perform(ui.ctx(), actions);
 
         let mut actions = Vec::new();
-        if let (true, Ok(document)) = (self.tab == Tab::Cut, self.editor.document()) {
-            cut::gizmo::show(ui.ctx(), self.viewport.rect(), self.editor.view(), document, &mut actions);
-        }
+        self.gizmos(ui.ctx(), &mut actions);
         view_bar::show(ui.ctx(), self.viewport.rect(), &self.editor, &mut actions);
         self.inspector.show(ui.ctx(), self.viewport.rect(), &self.editor, &mut actions);
         self.perform(ui.ctx(), actions);
 
         let blocked = self.is_blocked(ui.ctx());
-        match self.viewport.show(ui, &mut self.editor, blocked, self.inspector.shown) {
+        match self.viewport.show(ui, (&mut self.editor, &self.panels.options), blocked, self.inspector.shown)
+        {
             Ok(Some(time)) => self.inspector.frame_time = time,
             Ok(None) => {}
             Err(error) => self.status.warn(ui.ctx(), error.to_string()),
@@ -255,6 +285,19 @@ impl eframe::App for App {
         self.read_input(&ctx);
         let steps = self.clock.tick(&ctx, &self.editor, self.is_modal() || self.is_busy());
         self.perform(&ctx, steps.map(Action::Edit));
+        if self.editor.is_spraying() {
+            self.perform(
+                &ctx,
+                [Command::Hold { seconds: ctx.input(|input| input.stable_dt).min(LONGEST_HOLD_SECONDS) }
+                    .into()],
+            );
+        }
+        if let Some(path) = self.files.chosen_picture.take() {
+            match self.panels.options.decal.choose(&ctx, path) {
+                Ok(()) => self.perform(&ctx, [Command::Tool(Tool::Decal).into()]),
+                Err(error) => self.status.warn(&ctx, error.to_string()),
+            }
+        }
         let mut actions = Vec::new();
         self.panels(ui, &mut actions);
         self.perform(&ctx, actions);
@@ -262,6 +305,11 @@ impl eframe::App for App {
             CentralPanel::no_frame().show(ui, |ui| self.show_viewport(ui));
         }
 
+        if ctx.dragged_id().is_none() {
+            let put_off = self.put_off.take();
+            self.dragged = None;
+            self.perform(&ctx, put_off.map(Action::Edit));
+        }
         self.files.show(&mut self.editor);
         self.help_shown = self.help_shown && !dialogs::help(&ctx);
         dialogs::drop_hint(&ctx);

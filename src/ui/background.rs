@@ -1,6 +1,6 @@
 //! Work on other threads, and what the window says of it meanwhile.
 
-use std::{path::Path, sync::mpsc};
+use std::{path::Path, sync::mpsc, time::Instant};
 
 use super::menu;
 use crate::{
@@ -27,6 +27,7 @@ impl<T: Send + 'static> Pending<T> {
 pub struct Running {
     pub command: Command,
     pub progress: Progress,
+    pub since: Instant,
     result: Pending<Result<FinishedJob, CommandError>>,
 }
 
@@ -34,7 +35,12 @@ impl Running {
     pub fn new(ctx: &egui::Context, command: Command, job: Job) -> Self {
         let progress = Progress::default();
         let reported = progress.clone();
-        Self { command, progress, result: Pending::spawn(ctx, move || job.run_aside(&reported)) }
+        Self {
+            command,
+            progress,
+            since: Instant::now(),
+            result: Pending::spawn(ctx, move || job.run_aside(&reported)),
+        }
     }
 
     /// Once it is over.
@@ -57,7 +63,12 @@ impl Running {
             Command::OpenSample { name } => about("Opening", "", Path::new(name)),
             Command::Save { path } => about("Saving", "Saved", path),
             Command::ExportSlices { path, .. } => about("Exporting", "Exported", path),
-            _ => ("Filling the inside".to_owned(), None),
+            Command::AddModel { path, .. } => about("Adding", "Added", path),
+            Command::Reload { .. } => ("Reloading the mesh".to_owned(), Some("Reloaded the mesh".to_owned())),
+            Command::FillInterior { .. } | Command::FillInteriorFromSkin { .. } => {
+                ("Filling the inside".to_owned(), None)
+            }
+            _ => ("Working on the paint".to_owned(), None),
         }
     }
 

@@ -1,11 +1,12 @@
 //! Questions and notices over the window. They are drawn in egui, because not every desktop has
 //! dialogs of its own to lend.
 
-use std::path::Path;
+use std::{path::Path, time::Duration};
 
 use egui::{Align, Align2, Color32, Context, Id, Key, Layout, Modal, ProgressBar, RichText, TextEdit, Ui};
 
 use super::{background::Running, file_flow::Purpose, menu, pointer, shortcuts, theme};
+use crate::progress::Stage;
 
 const WIDTH: f32 = 440.0;
 
@@ -71,6 +72,11 @@ pub fn waiting_for_system(ctx: &Context) -> Option<Answer> {
 pub fn typed_path(ctx: &Context, purpose: Purpose, text: &mut String) -> Option<Answer> {
     let (title, verb, hint) = match purpose {
         Purpose::Open => ("Open a file", "Open", "The path of a model (.obj) or a project (.ron):"),
+        Purpose::AddModel => ("Add a model", "Add", "The path of a model (.obj) or a project (.ron):"),
+        Purpose::Reload => ("Reload the mesh", "Reload", "The path of the model (.obj):"),
+        Purpose::Tip | Purpose::Decal => {
+            ("Choose a picture", "Open", "The path of a picture (.png or .jpg):")
+        }
         Purpose::Save => ("Save the project", "Save", "The path of the project (.ron):"),
         Purpose::ExportOutline(_) => ("Export the outline", "Export", "The path of the drawing (.svg):"),
         Purpose::ExportSlices => {
@@ -87,8 +93,13 @@ pub fn typed_path(ctx: &Context, purpose: Purpose, text: &mut String) -> Option<
     })
 }
 
-/// Returns whether the user gave up waiting.
+/// Returns whether the user gave up waiting. Work that is over in a moment shows nothing.
 pub fn working(ctx: &Context, running: &Running) -> bool {
+    const MOMENT: Duration = Duration::from_millis(100);
+    if running.since.elapsed() < MOMENT {
+        ctx.request_repaint_after(MOMENT);
+        return false;
+    }
     let answer = ask(ctx, &running.words().0, &[("Cancel", Answer::Cancel)], |ui| {
         ui.label(running.progress.stage().name);
         ui.add(progress_bar(ctx, running));
@@ -99,7 +110,10 @@ pub fn working(ctx: &Context, running: &Running) -> bool {
 /// It keeps the window drawing, at a rate that leaves the cores to the job.
 pub fn progress_bar(ctx: &Context, running: &Running) -> ProgressBar {
     ctx.request_repaint_after_secs(0.1);
-    ProgressBar::new(running.progress.stage().done).desired_height(6.0).fill(theme::ACCENT)
+    let Stage { name, done } = running.progress.stage();
+    // Work that cannot tell how far it has come shows a bar that slows as it fills.
+    let guess = || 1.0 - (1.0 + running.since.elapsed().as_secs_f32()).recip();
+    ProgressBar::new(if name.is_empty() { guess() } else { done }).desired_height(6.0).fill(theme::ACCENT)
 }
 
 /// Returns whether it was closed.

@@ -15,6 +15,7 @@ use super::{
 use crate::{
     editor::{Command, CommandError, Editor},
     formats::{self, project},
+    paint::BrushChange,
 };
 
 /// On a desktop with no file dialog to offer, rfd answers as if it was cancelled, but sooner than
@@ -25,6 +26,10 @@ const QUICKEST_CANCEL: Duration = Duration::from_millis(500);
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Purpose {
     Open,
+    AddModel,
+    Reload,
+    Tip,
+    Decal,
     Save,
     /// Of this plane.
     ExportOutline(usize),
@@ -32,12 +37,22 @@ pub enum Purpose {
 }
 
 impl Purpose {
-    /// A stack of slices is a folder.
+    /// Of what is written. A stack of slices is a folder.
     fn extension(self) -> &'static str {
         match self {
-            Self::Open | Self::Save => project::EXTENSION,
             Self::ExportOutline(_) => "svg",
             Self::ExportSlices => "slices",
+            _ => project::EXTENSION,
+        }
+    }
+
+    /// What such files are called, and their extensions, if a file is to be read.
+    fn reads(self) -> Option<(&'static str, &'static [&'static str])> {
+        match self {
+            Self::Open | Self::AddModel => Some(("Models and projects", &formats::OPENS)),
+            Self::Reload => Some(("Models", &["obj"])),
+            Self::Tip | Self::Decal => Some(("Pictures", &formats::PICTURES)),
+            Self::Save | Self::ExportOutline(_) | Self::ExportSlices => None,
         }
     }
 }
@@ -62,6 +77,8 @@ pub struct FileFlow {
     /// For the status bar.
     news: Option<String>,
     opened_a_model: bool,
+    /// For the decal tool, until it is taken.
+    pub chosen_picture: Option<PathBuf>,
     quitting: bool,
 }
 
@@ -76,6 +93,7 @@ impl FileFlow {
             last_typed: None,
             news: None,
             opened_a_model: false,
+            chosen_picture: None,
             quitting: false,
         }
     }
@@ -86,15 +104,20 @@ impl FileFlow {
 
     /// Painting goes on during a save, but not while the document is about to change.
     pub fn is_modal(&self) -> bool {
+        self.prompt.is_some() || self.holds_the_document()
+    }
+
+    /// Whether a job has a copy that will take the document's place, or one waits that will.
+    pub fn holds_the_document(&self) -> bool {
         let queued = self.waiting.iter().any(|command| !matches!(command, Command::Save { .. }));
-        queued || self.prompt.is_some() || self.running.as_ref().is_some_and(|running| !running.is_save())
+        queued || self.running.as_ref().is_some_and(|running| !running.is_save())
     }
 
     pub fn may_quit(&self) -> bool {
         self.quitting
     }
 
-    /// Whether a model, which has no camera of its own, was opened since the last call.
+    /// Whether a model, which has no camera of its own, was opened or added since the last call.
     pub fn take_opened_a_model(&mut self) -> bool {
         std::mem::take(&mut self.opened_a_model)
     }
@@ -160,8 +183,8 @@ impl FileFlow {
                 return None;
             }
         }
-        self.opened_a_model =
-            matches!(&running.command, Command::Open { path, .. } if !formats::is_project(path));
+        self.opened_a_model = matches!(&running.command, Command::AddModel { .. })
+            || matches!(&running.command, Command::Open { path, .. } if !formats::is_project(path));
         running.words().1
     }
 
@@ -197,7 +220,7 @@ impl FileFlow {
                 self.last_typed = (purpose == Purpose::Open).then(|| text.clone());
                 self.use_path(editor, purpose, typed(&text), false);
             }
-            (Some(Prompt::Replace(purpose, path)), Answer::Yes) => self.write_for(editor, purpose, path),
+            (Some(Prompt::Replace(purpose, path)), Answer::Yes) => self.start_for(editor, purpose, path),
             _ => self.give_up(None),
         }
     }
@@ -219,8 +242,11 @@ impl FileFlow {
 
     fn use_path(&mut self, editor: &mut Editor, purpose: Purpose, path: PathBuf, system_asked: bool) {
         self.prompt = None;
-        if purpose == Purpose::Open {
-            return self.leave(editor, Departure::By(Command::open(path)));
+        match purpose {
+            Purpose::Open => return self.leave(editor, Departure::By(Command::open(path))),
+            Purpose::Decal => return self.chosen_picture = Some(path),
+            _ if purpose.reads().is_some() => return self.start_for(editor, purpose, path),
+            _ => {}
         }
         let extension = purpose.extension();
         let named_in_full = path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension));
@@ -234,13 +260,20 @@ impl FileFlow {
         if path.exists() && !(system_asked && named_in_full) && Some(&*path) != editor.source() {
             self.prompt = Some(Prompt::Replace(purpose, path));
         } else {
-            self.write_for(editor, purpose, path);
+            self.start_for(editor, purpose, path);
         }
     }
 
-    fn write_for(&mut self, editor: &mut Editor, purpose: Purpose, path: PathBuf) {
+    fn start_for(&mut self, editor: &mut Editor, purpose: Purpose, path: PathBuf) {
         let command = match purpose {
-            Purpose::Open | Purpose::Save => Command::Save { path },
+            Purpose::Open | Purpose::Decal => unreachable!("their files are not for a command"),
+            Purpose::AddModel => Command::AddModel { path, resolution: None },
+            Purpose::Reload => Command::Reload { model: None, path: Some(path) },
+            Purpose::Tip => Command::from(BrushChange {
+                tip: Some(path.to_string_lossy().into_owned()),
+                ..Default::default()
+            }),
+            Purpose::Save => Command::Save { path },
             Purpose::ExportOutline(plane) => Command::ExportSection { plane, path },
             Purpose::ExportSlices => {
                 Command::ExportSlices { path, axis: None, resolution: None, layer_height: None, skin: None }
@@ -274,14 +307,16 @@ impl FileFlow {
     pub fn ask_system(&mut self, editor: &Editor, purpose: Purpose) {
         let suggested = suggestion(editor, purpose);
         let dialog = rfd::AsyncFileDialog::new().set_directory(suggested.parent().unwrap_or(&suggested));
-        let chosen: std::pin::Pin<Box<dyn Future<Output = _> + Send>> = match purpose {
-            Purpose::Open => {
+        let chosen: std::pin::Pin<Box<dyn Future<Output = _> + Send>> = match purpose.reads() {
+            Some((kind, extensions)) => {
                 // Some dialogs match extensions by case.
-                let both_cases =
-                    formats::OPENS.map(|extension| [extension.to_owned(), extension.to_uppercase()]);
-                Box::pin(dialog.add_filter("Models and projects", both_cases.as_flattened()).pick_file())
+                let both_cases: Vec<String> = extensions
+                    .iter()
+                    .flat_map(|&extension| [extension.to_owned(), extension.to_uppercase()])
+                    .collect();
+                Box::pin(dialog.add_filter(kind, &both_cases).pick_file())
             }
-            _ => {
+            None => {
                 let dialog = dialog.add_filter(purpose.extension(), &[purpose.extension()]);
                 Box::pin(dialog.set_file_name(menu::file_name(&suggested)).save_file())
             }
@@ -292,7 +327,7 @@ impl FileFlow {
 
     fn ask_typed(&mut self, editor: &Editor, purpose: Purpose) {
         let path = suggestion(editor, purpose);
-        let path = if purpose == Purpose::Open { path.with_file_name("") } else { path };
+        let path = if purpose.reads().is_some() { path.with_file_name("") } else { path };
         let again = self.last_typed.clone().filter(|_| purpose == Purpose::Open);
         self.prompt = Some(Prompt::TypedPath { purpose, text: again.unwrap_or(path.display().to_string()) });
     }

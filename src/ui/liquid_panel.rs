@@ -1,11 +1,11 @@
 //! The Liquid tab: playing, presets, settings, taps and gravity.
 
-use egui::{Button, Color32, ComboBox, Sense, Sides, Stroke, Ui, Vec2, vec2};
+use egui::{Button, Sense, Sides, Stroke, Ui, Vec2, vec2};
 use glam::DVec3;
 
 use super::{
     Action,
-    fields::{Percent, row, vector},
+    fields::{Percent, resolutions, to_egui, vector},
     shortcuts as keys, theme,
 };
 use crate::{
@@ -46,32 +46,22 @@ pub fn settings(ui: &mut Ui, document: &Document, actions: &mut Vec<Action>) {
             }
         }
     });
-    Percent::new("Viscosity", "Thick liquid is slow, and leaves a thick coat").show(
+    Percent::new("Viscosity", "Thick liquid is slow, and leaves a thick coat")
+        .share(ui, &mut liquid.viscosity);
+    Percent::new("Spread", "Low breaks into rivulets; high runs as a sheet").share(ui, &mut liquid.spread);
+    Percent::new("Drying", "At zero it never dries").share(ui, &mut liquid.drying);
+    Percent::new("Pigment", "How well it covers").share(ui, &mut liquid.pigment);
+    resolutions(
         ui,
-        &mut liquid.viscosity,
-        0.0..=1.0,
+        "Detail",
+        "Cells along the model's length",
+        &mut liquid.resolution,
+        LiquidSettings::RESOLUTIONS,
     );
-    Percent::new("Spread", "Low breaks into rivulets; high runs as a sheet").show(
-        ui,
-        &mut liquid.spread,
-        0.0..=1.0,
-    );
-    Percent::new("Drying", "At zero it never dries").show(ui, &mut liquid.drying, 0.0..=1.0);
-    Percent::new("Pigment", "How well it covers").show(ui, &mut liquid.pigment, 0.0..=1.0);
-    row(ui, "Detail", "Cells along the model's length", |ui, label| {
-        let menu =
-            ComboBox::from_id_salt("cells").selected_text(liquid.resolution.to_string()).show_ui(ui, |ui| {
-                for resolution in LiquidSettings::RESOLUTIONS {
-                    ui.selectable_value(&mut liquid.resolution, resolution, resolution.to_string());
-                }
-            });
-        menu.response.labelled_by(label);
-    });
     actions.extend((liquid != document.setup().liquid).then(|| Command::liquid(liquid).into()));
     for (tap, spout) in document.setup().taps.iter().enumerate() {
-        let [r, g, b] = spout.color.0;
         let name = |ui: &mut Ui| {
-            egui::color_picker::show_color(ui, Color32::from_rgb(r, g, b), Vec2::splat(14.0));
+            egui::color_picker::show_color(ui, to_egui(spout.color), Vec2::splat(14.0));
             ui.label(format!("Tap {}", tap + 1));
         };
         let (_, closed) = Sides::new().show(ui, name, |ui| ui.small_button("Turn off").clicked());

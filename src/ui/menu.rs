@@ -47,6 +47,8 @@ pub fn show(ui: &mut Ui, editor: &Editor, actions: &mut Vec<Action>) {
                 }
             });
             ui.separator();
+            items(ui, actions, &[keys::ADD_MODEL, keys::RELOAD, keys::RELOAD_FROM]);
+            ui.separator();
             items(ui, actions, &[keys::SAVE, keys::SAVE_AS]);
             ui.separator();
             items(ui, actions, &[keys::CLOSE, keys::QUIT]);
@@ -55,6 +57,18 @@ pub fn show(ui: &mut Ui, editor: &Editor, actions: &mut Vec<Action>) {
             items(ui, actions, &[keys::UNDO, keys::REDO]);
             ui.separator();
             items(ui, actions, &[keys::FILL_LAYER, keys::SMALLER, keys::LARGER]);
+            ui.separator();
+            items(ui, actions, &keys::MIRRORS);
+            items(ui, actions, &[keys::LOCK_PART, keys::NEXT_FEATURE, keys::SHOW_ALL]);
+        });
+        ui.menu_button("Layer", |ui| {
+            items(
+                ui,
+                actions,
+                &[keys::ADD_LAYER, keys::DUPLICATE_LAYER, keys::MERGE_LAYER, keys::REMOVE_LAYER],
+            );
+            ui.separator();
+            items(ui, actions, &[keys::RAISE_LAYER, keys::LOWER_LAYER, keys::MASK, keys::ALPHA_LOCK]);
         });
         ui.menu_button("View", |ui| {
             items(ui, actions, &[keys::FRAME]);
@@ -67,7 +81,7 @@ pub fn show(ui: &mut Ui, editor: &Editor, actions: &mut Vec<Action>) {
     if let Some(title) = title(editor) {
         let color = if editor.has_unsaved_work() { theme::STRONG } else { theme::WEAK };
         let (rect, font) = (bar.response.rect, TextStyle::Body.resolve(ui.style()));
-        let clear_of_menus = ui.painter().with_clip_rect(rect.shrink2(egui::vec2(200.0, 0.0)));
+        let clear_of_menus = ui.painter().with_clip_rect(rect.shrink2(egui::vec2(250.0, 0.0)));
         clear_of_menus.text(rect.center(), Align2::CENTER_CENTER, title, font, color);
     }
 }

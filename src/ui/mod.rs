@@ -4,20 +4,23 @@
 mod app;
 mod axis_gizmo;
 mod background;
-mod brush_panel;
-mod color_panel;
 mod cut;
 mod dialogs;
 mod fields;
 mod file_flow;
+mod guides;
+mod handles;
 mod icons;
 mod inspector;
-mod layers_panel;
 mod liquid_clock;
 mod liquid_panel;
+mod markers;
 mod menu;
+mod paint;
+mod panels;
+mod parts_panel;
 mod pointer;
-mod preset_previews;
+mod scene;
 mod shortcuts;
 mod start_screen;
 mod status_bar;
@@ -31,6 +34,7 @@ use std::{path::PathBuf, sync::Arc};
 pub use self::app::App;
 use crate::{
     editor::{Command, Navigation},
+    formats::shelf::Shelf,
     gpu::{Gpu, GpuError},
 };
 
@@ -49,15 +53,25 @@ enum Action {
     ToggleTab(Tab),
     TogglePlaying,
     ShowHelp,
+    /// Of the fill tool's kinds.
+    NextFill,
+    /// The decal tool's picture, as a photo.
+    Project,
+    /// The part under the pointer, or all the others.
+    HidePointed {
+        others: bool,
+    },
 }
 
 /// Of the side panel.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 enum Tab {
+    #[default]
     Paint,
     Liquid,
     /// With the planes' gizmos.
     Cut,
+    Scene,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -107,8 +121,11 @@ pub fn run(file: Option<PathBuf>, resolution: Option<u32>) -> Result<(), WindowE
         ..Default::default()
     };
     let first = file.map(|path| Command::Open { path, resolution, branching: None });
-    let ran =
-        eframe::run_native("Octopaint", options, Box::new(|context| Ok(Box::new(App::new(context, first)))));
+    let ran = eframe::run_native(
+        "Octopaint",
+        options,
+        Box::new(|context| Ok(Box::new(App::new(context, Shelf::open(Shelf::usual_folder()), first)))),
+    );
     ran.map_err(|error| match error {
         eframe::Error::Wgpu(_) => {
             WindowError::Gpu(GpuError::NoDriver("none can draw into a window".to_owned()))

@@ -4,19 +4,22 @@
 //! follow them all.
 
 use egui::{
-    Context, CursorIcon, Event, Key, Modifiers, MouseWheelUnit, Order, PointerButton, Pos2, Rect, Vec2,
+    Context, CursorIcon, Event, Key, Modifiers, MouseWheelUnit, Order, PointerButton, Pos2, Rect, TouchPhase,
+    Vec2,
 };
 use glam::{DVec2, DVec3};
 
+use super::paint::ToolOptions;
 use crate::editor::{Command, Editor, Navigation, Tool};
 
 const DEGREES_PER_POINT: f64 = 0.4;
 const ZOOM_PER_LINE: f64 = 1.18;
 const ZOOM_PER_POINT: f64 = 1.005;
 
-pub const HELP: [(&str, &str); 6] = [
+pub const HELP: [(&str, &str); 7] = [
     ("Use the tool", "Left button"),
-    ("Take a colour", "Ctrl + click"),
+    ("Straight line", "Shift + drag, or Shift + click from the last stroke"),
+    ("Take a colour, or a clone's source", "Ctrl + click"),
     ("Orbit", "Right or middle drag, Alt + drag"),
     ("Pan", "The same with Shift, Space + drag"),
     ("Zoom to the cursor", "Wheel, pinch, Ctrl + two fingers"),
@@ -27,6 +30,10 @@ pub const HELP: [(&str, &str); 6] = [
 enum Drag {
     Tool,
     Pick,
+    /// From this place.
+    Gradient(Pos2),
+    /// With the way from the pointer to its middle, in pixels.
+    Decal(DVec2),
     /// Round the point that was under the pointer, if there was one.
     Orbit(Option<DVec3>),
     Pan,
@@ -36,6 +43,8 @@ enum Drag {
 pub struct Pointer {
     position: Option<Pos2>,
     drag: Option<(PointerButton, Drag)>,
+    /// Of a pen, while it touches.
+    pressure: Option<f32>,
 }
 
 /// What an event is read against.
@@ -43,6 +52,7 @@ pub struct Surroundings<'a> {
     pub ctx: &'a Context,
     pub editor: &'a Editor,
     pub viewport: Rect,
+    pub options: &'a ToolOptions,
     /// While a dialog or a menu is open, a drag may end but none begins.
     pub blocked: bool,
 }
@@ -73,28 +83,44 @@ pub fn orbit(points: Vec2, around: Option<DVec3>) -> Navigation {
 }
 
 impl Pointer {
-    pub fn read(&mut self, event: &Event, around: &Surroundings) -> Option<Command> {
+    pub fn read(&mut self, event: &Event, around: &Surroundings) -> Vec<Command> {
         let hover = || self.position.filter(|&position| self.drag.is_none() && around.is_over(position));
-        match *event {
+        let command = match *event {
             Event::PointerButton { pos, button, pressed: true, modifiers }
                 if self.drag.is_none() && around.is_over(pos) =>
             {
                 self.position = Some(pos);
-                self.press(button, modifiers, around.pixel(pos), around)
+                return self.press(button, modifiers, pos, around);
             }
-            Event::PointerMoved(position) => self.move_to(position, around),
-            Event::PointerButton { button, pressed: false, .. } if self.drag?.0 == button => self.release(),
+            Event::PointerButton { button, pressed: false, .. }
+                if self.drag.is_some_and(|drag| drag.0 == button) =>
+            {
+                return self.release(around);
+            }
             // The release may go to another window.
-            Event::WindowFocused(false) => self.release(),
+            Event::WindowFocused(false) => return self.release(around),
+            Event::PointerMoved(position) => self.move_to(position, around),
+            // It comes before the pointer's own event for the same movement. A finger has no force.
+            Event::Touch { phase, force, .. } => {
+                let touches = matches!(phase, TouchPhase::Start | TouchPhase::Move);
+                self.pressure = force.filter(|force| touches && *force > 0.0).map(|force| force.min(1.0));
+                None
+            }
             Event::PointerGone if self.drag.is_none() => self.position.take().and(None),
             Event::Zoom(factor) => {
-                Some(Navigation::Zoom { factor: factor.into(), at: around.pixel(hover()?) }.into())
+                hover().map(|at| Navigation::Zoom { factor: factor.into(), at: around.pixel(at) }.into())
             }
             Event::MouseWheel { unit, delta, modifiers, .. } => {
-                Some(scroll(unit, delta, modifiers, hover()?, around).into())
+                hover().map(|at| scroll(unit, delta, modifiers, at, around).into())
             }
             _ => None,
-        }
+        };
+        command.into_iter().collect()
+    }
+
+    /// The ends of the gradient that is being drawn, if one is.
+    pub fn gradient(&self) -> Option<[Pos2; 2]> {
+        if let (_, Drag::Gradient(from)) = self.drag? { Some([from, self.position?]) } else { None }
     }
 
     /// The pixel at which the brush's outline belongs.
@@ -118,37 +144,59 @@ impl Pointer {
         &mut self,
         button: PointerButton,
         modifiers: Modifiers,
-        pixel: DVec2,
+        position: Pos2,
         around: &Surroundings,
-    ) -> Option<Command> {
-        let navigating = button != PointerButton::Primary || modifiers.alt;
-        let (drag, command) = if around.space_held() || navigating && modifiers.shift {
-            (Drag::Pan, None)
-        } else if navigating {
-            (Drag::Orbit(around.editor.hit_at(pixel).map(|hit| hit.position)), None)
-        } else if modifiers.command || around.editor.tool() == Tool::Picker {
-            (Drag::Pick, Some(Command::Pick { pixel }))
-        } else if around.editor.tool() == Tool::Fill {
-            (Drag::Tool, around.editor.fill_at(pixel))
-        } else {
-            (Drag::Tool, Some(Command::Press { pixel }))
+    ) -> Vec<Command> {
+        let (Surroundings { editor, options, .. }, pixel) = (around, around.pixel(position));
+        let (navigating, hit) = (button != PointerButton::Primary || modifiers.alt, || editor.hit_at(pixel));
+        let (drag, commands) = match editor.tool() {
+            _ if around.space_held() || navigating && modifiers.shift => (Some(Drag::Pan), Vec::new()),
+            _ if navigating => (Some(Drag::Orbit(hit().map(|hit| hit.position))), Vec::new()),
+            Tool::Clone if modifiers.command => {
+                (None, hit().map(|hit| Command::CloneFrom { at: hit.position }).into_iter().collect())
+            }
+            tool if modifiers.command || tool == Tool::Picker => {
+                (Some(Drag::Pick), vec![Command::Pick { pixel }])
+            }
+            Tool::Fill => (None, options.fill.fill_at(editor, pixel)),
+            Tool::Gradient => (Some(Drag::Gradient(position)), Vec::new()),
+            Tool::Move => (
+                None,
+                hit().map(|hit| Command::SelectModel { model: hit.canvas.model }).into_iter().collect(),
+            ),
+            Tool::Decal => {
+                let (grip, command) = options.decal.press(editor, pixel).unzip();
+                (grip.map(Drag::Decal), command.flatten().into_iter().collect())
+            }
+            _ => (
+                Some(Drag::Tool),
+                vec![Command::Press { pixel, pressure: self.pressure, straight: modifiers.shift }],
+            ),
         };
-        self.drag = Some((button, drag));
-        command
+        self.drag = drag.map(|drag| (button, drag));
+        commands
     }
 
     fn move_to(&mut self, position: Pos2, around: &Surroundings) -> Option<Command> {
         let (last, pixel) = (self.position.replace(position).unwrap_or(position), around.pixel(position));
         Some(match self.drag?.1 {
-            Drag::Tool => Command::Move { pixels: vec![pixel] },
+            Drag::Tool => {
+                Command::Move { pixels: vec![pixel], pressures: vec![self.pressure.unwrap_or(1.0)] }
+            }
             Drag::Pick => Command::Pick { pixel },
+            Drag::Gradient(_) => return None,
+            Drag::Decal(grip) => around.options.decal.move_to(around.editor, pixel + grip)?,
             Drag::Orbit(pivot) => orbit(position - last, pivot).into(),
             Drag::Pan => Navigation::Pan { from: around.pixel(last), to: pixel }.into(),
         })
     }
 
-    fn release(&mut self) -> Option<Command> {
-        (self.drag.take()?.1 == Drag::Tool).then_some(Command::Release)
+    fn release(&mut self, around: &Surroundings) -> Vec<Command> {
+        match (self.gradient(), self.drag.take()) {
+            (Some(ends), _) => around.options.fill.gradient(around.editor, ends.map(|end| around.pixel(end))),
+            (_, Some((_, Drag::Tool))) => vec![Command::Release],
+            _ => Vec::new(),
+        }
     }
 }
 

@@ -57,12 +57,20 @@ impl StatusBar {
 
 fn hint(tool: Tool) -> String {
     let using = match tool {
-        Tool::Brush => "Drag to paint",
+        Tool::Brush => "Drag to paint, with Shift in a straight line",
+        Tool::Smudge => "Drag to smudge",
+        Tool::Blur => "Drag to blur",
+        Tool::Clone => "Ctrl-click what to copy, then drag to paint it",
+        Tool::Refine => "Drag to make room for finer detail",
+        Tool::Coarsen => "Drag to take refinement back",
+        Tool::Gradient => "Drag from where the colour is full to where it ends",
+        Tool::Decal => "Click to place the picture, and drag it or its corner",
+        Tool::Move => "Click a model, and drag its gizmo",
         Tool::Eraser => "Drag to erase",
         Tool::Picker => "Click to take a colour",
         Tool::Pour => "Drag to pour",
         Tool::Tap => "Click to set a tap running, or to turn it off",
-        Tool::Fill => "Click the model to fill the layer",
+        Tool::Fill => "Click the model to fill",
     };
     format!(
         "{using}  ·  Right-drag or Alt-drag to orbit, with Shift to pan  ·  Scroll to zoom  ·  F1 for more"

@@ -32,6 +32,13 @@ pub fn install(ctx: &egui::Context) {
         style.spacing.button_padding = vec2(8.0, 3.0);
         style.spacing.interact_size.y = 22.0;
         style.spacing.slider_rail_height = 4.0;
+        // A scroll bar that always shows says that there is more.
+        style.spacing.scroll = egui::style::ScrollStyle {
+            floating_allocated_width: 0.0,
+            floating_width: 4.0,
+            dormant_handle_opacity: 0.5,
+            ..egui::style::ScrollStyle::thin()
+        };
 
         let visuals = &mut style.visuals;
         (visuals.panel_fill, visuals.window_fill, visuals.extreme_bg_color) = (PANEL, PANEL, WELL);
@@ -70,6 +77,11 @@ pub fn side() -> Frame {
     Frame::new().fill(PANEL)
 }
 
+/// For what stays in sight at the foot of the side panel.
+pub fn dock() -> Frame {
+    Frame::new().fill(Color32::from_rgb(0x1b, 0x1c, 0x1f))
+}
+
 /// For controls that float over the viewport.
 pub fn floating() -> Frame {
     Frame::new().fill(PANEL.gamma_multiply(0.94)).corner_radius(8).inner_margin(4)
@@ -87,6 +99,22 @@ pub fn section(ui: &mut Ui, title: &str, body: impl FnOnce(&mut Ui)) {
             .show_unindented(ui, body);
     });
     ui.separator();
+}
+
+/// One that is folded at first. While it has a setting that is `in_use`, its title says so.
+pub fn folded_section(ui: &mut Ui, title: &str, in_use: bool, body: impl FnOnce(&mut Ui)) {
+    Frame::new().inner_margin(Margin::symmetric(12, 0)).show(ui, |ui| fold(ui, title, in_use, body));
+    ui.separator();
+}
+
+/// The same within a section.
+pub fn fold(ui: &mut Ui, title: &str, in_use: bool, body: impl FnOnce(&mut Ui)) {
+    let text = if in_use {
+        RichText::new(format!("{title}  •")).color(STRONG)
+    } else {
+        RichText::new(title).color(TEXT)
+    };
+    egui::CollapsingHeader::new(text).id_salt(title).show_unindented(ui, body);
 }
 
 pub fn button(ui: &mut Ui, text: &str, primary: bool) -> Response {

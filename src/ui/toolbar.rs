@@ -2,29 +2,60 @@
 
 use egui::Ui;
 
-use super::{Action, icons, shortcuts as keys};
+use super::{
+    Action,
+    icons::{self, Icon},
+    shortcuts::{self as keys, Shortcut},
+};
 use crate::editor::{Editor, Tool};
 
-pub const WIDTH: f32 = 50.0;
-const BUTTON: f32 = 37.0;
+pub const WIDTH: f32 = 84.0;
+const BUTTON: f32 = 35.0;
+
+type Button = (&'static Icon, &'static Shortcut, Option<Tool>);
+
+const GROUPS: [&[Button]; 5] = [
+    &[
+        (&icons::BRUSH, &keys::BRUSH, Some(Tool::Brush)),
+        (&icons::ERASER, &keys::ERASER, Some(Tool::Eraser)),
+        (&icons::SMUDGE, &keys::SMUDGE, Some(Tool::Smudge)),
+        (&icons::BLUR, &keys::BLUR, Some(Tool::Blur)),
+        (&icons::CLONE, &keys::CLONE, Some(Tool::Clone)),
+        (&icons::PICKER, &keys::PICKER, Some(Tool::Picker)),
+    ],
+    &[
+        (&icons::FILL, &keys::FILL, Some(Tool::Fill)),
+        (&icons::GRADIENT, &keys::GRADIENT, Some(Tool::Gradient)),
+        (&icons::DECAL, &keys::DECAL, Some(Tool::Decal)),
+    ],
+    &[(&icons::POUR, &keys::POUR, Some(Tool::Pour)), (&icons::TAP, &keys::TAP, Some(Tool::Tap))],
+    &[
+        (&icons::REFINE, &keys::REFINE, Some(Tool::Refine)),
+        (&icons::COARSEN, &keys::COARSEN, Some(Tool::Coarsen)),
+        (&icons::MOVE, &keys::MOVE, Some(Tool::Move)),
+    ],
+    &[(&icons::UNDO, &keys::UNDO, None), (&icons::REDO, &keys::REDO, None)],
+];
 
 pub fn show(ui: &mut Ui, editor: &Editor, actions: &mut Vec<Action>) {
-    let mut button = |ui: &mut Ui, icon, shortcut: &keys::Shortcut, tool: Option<Tool>| {
-        let action = (shortcut.action)(editor);
-        ui.add_enabled_ui(action.is_some(), |ui| {
-            let response = icons::button(ui, icon, BUTTON, shortcut.label, tool == Some(editor.tool()));
-            if response.on_hover_text(shortcut.tooltip(ui.ctx())).clicked() {
-                actions.extend(action);
-            }
-        });
-    };
-    button(ui, &icons::BRUSH, &keys::BRUSH, Some(Tool::Brush));
-    button(ui, &icons::ERASER, &keys::ERASER, Some(Tool::Eraser));
-    button(ui, &icons::PICKER, &keys::PICKER, Some(Tool::Picker));
-    button(ui, &icons::FILL, &keys::FILL, Some(Tool::Fill));
-    button(ui, &icons::POUR, &keys::POUR, Some(Tool::Pour));
-    button(ui, &icons::TAP, &keys::TAP, Some(Tool::Tap));
-    ui.separator();
-    button(ui, &icons::UNDO, &keys::UNDO, None);
-    button(ui, &icons::REDO, &keys::REDO, None);
+    ui.spacing_mut().item_spacing = egui::Vec2::splat(2.0);
+    for (index, group) in GROUPS.into_iter().enumerate() {
+        if index > 0 {
+            ui.separator();
+        }
+        for pair in group.chunks(2) {
+            ui.horizontal(|ui| {
+                for &(icon, shortcut, tool) in pair {
+                    icons::shortcut_button(
+                        ui,
+                        (icon, BUTTON),
+                        shortcut,
+                        tool == Some(editor.tool()),
+                        editor,
+                        actions,
+                    );
+                }
+            });
+        }
+    }
 }

@@ -7,6 +7,7 @@ use glam::{DVec2, UVec2};
 
 use super::{
     Action,
+    paint::ToolOptions,
     pointer::{Pointer, Surroundings},
 };
 use crate::{
@@ -38,6 +39,11 @@ impl Viewport {
         Some(DVec2::new(offset.x.into(), offset.y.into()))
     }
 
+    /// The ends of the gradient that is being drawn, if one is.
+    pub fn gradient(&self) -> Option<[egui::Pos2; 2]> {
+        self.pointer.gradient()
+    }
+
     /// Takes all the room that is left, and asks for a picture of that size.
     pub fn lay_out(&mut self, ui: &mut Ui, editor: &Editor) -> Vec<Action> {
         self.rect = ui.max_rect().round_to_pixels(ui.pixels_per_point());
@@ -49,19 +55,25 @@ impl Viewport {
         (size != editor.view().size).then(|| Command::resize(size).into()).into_iter().collect()
     }
 
-    pub fn read(&mut self, ctx: &Context, event: &Event, editor: &Editor, blocked: bool) -> Option<Command> {
-        self.pointer.read(event, &Surroundings { ctx, editor, viewport: self.rect, blocked })
+    pub fn read(
+        &mut self,
+        ctx: &Context,
+        event: &Event,
+        (editor, options): (&Editor, &ToolOptions),
+        blocked: bool,
+    ) -> Vec<Command> {
+        self.pointer.read(event, &Surroundings { ctx, editor, options, viewport: self.rect, blocked })
     }
 
     /// If anything was drawn and `timed` is set, waits for the GPU and returns how long it all took.
     pub fn show(
         &mut self,
         ui: &Ui,
-        editor: &mut Editor,
+        (editor, options): (&mut Editor, &ToolOptions),
         blocked: bool,
         timed: bool,
     ) -> Result<Option<Duration>, CommandError> {
-        let around = Surroundings { ctx: ui.ctx(), editor, viewport: self.rect, blocked };
+        let around = Surroundings { ctx: ui.ctx(), editor, options, viewport: self.rect, blocked };
         if let Some(icon) = self.pointer.icon(&around) {
             ui.ctx().set_cursor_icon(icon);
         }

@@ -84,6 +84,12 @@ impl Camera {
         }
     }
 
+    /// Carried along by a turn or a mirroring of the world.
+    pub fn mapped(self, map: DMat4) -> Self {
+        let (eye, target) = (map.transform_point3(self.eye), map.transform_point3(self.target));
+        Self { eye, target, up: map.transform_vector3(self.up), ..self }
+    }
+
     pub fn forward(&self) -> DVec3 {
         (self.target - self.eye).normalize()
     }

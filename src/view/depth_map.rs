@@ -44,7 +44,7 @@ pub struct Sight {
 
 impl Sight {
     pub fn new(camera: &Camera, mesh: &Mesh, texels_per_cube: f32) -> Self {
-        let mut axes = camera.axes();
+        let mut axes = DMat3::from_quat(mesh.fit().rotation.conjugate()) * camera.axes();
         axes.z_axis = -axes.z_axis;
         let (rotation, perspective) = (axes.transpose(), camera.ortho_height.is_none());
         let mut corner = rotation * -mesh.fit().to_cube(camera.eye);
@@ -160,35 +160,49 @@ impl DepthMap {
         let y = y * f64::from(focal_length) - w * f64::from(corner.y);
         let project = DMat4::from_cols(x, y, w, depth).transpose();
 
-        // The tile's frustum, one plane a lane. Its walls stand half a pixel outside the samples.
-        let walls = DMat4::from_cols(x, y, w * TILE as f64 - x, w * TILE as f64 - y);
-        let walls = walls.transpose().as_mat4();
-        let outward = walls.abs();
-
         let mut tile = Box::new(Tile([[NOTHING; LANES]; _]));
-        let shows = |min: Vec3A, max: Vec3A| {
-            let furthest_in =
-                walls * ((min + max) * 0.5).extend(1.0) + outward * ((max - min) * 0.5).extend(0.0);
-            furthest_in.cmpge(Vec4::ZERO).all()
-        };
-        let (mut walk, whole) = (self.mesh.bvh().walk(), Clip::default());
-        while let Some(triangle) = walk.next(shows) {
-            let clip = match self.cutaway.treatment(&self.mesh, triangle) {
-                Treatment::Cut => &self.cutaway.clip,
-                Treatment::Uncut => &whole,
-                Treatment::Hidden => continue,
-            };
-            tile.draw(simd, &project, self.mesh.corners(triangle), clip, sight.near);
-        }
-        let mut caps = self.caps.as_ref().map(Bvh::walk);
-        while let Some(cap) = caps.as_mut().and_then(|walk| walk.next(shows)) {
-            tile.draw(simd, &project, self.cutaway.caps[cap as usize], &whole, sight.near);
+        tile.draw_model(simd, project, (&self.mesh, &self.cutaway, self.caps.as_ref()), sight.near);
+        for (mesh, cutaway) in &self.cutaway.others {
+            let into_own = self.mesh.fit().world_from_cube().inverse() * mesh.fit().world_from_cube();
+            tile.draw_model(simd, project * into_own, (mesh, cutaway, None), sight.near);
         }
         tile
     }
 }
 
 impl Tile {
+    #[inline(always)]
+    fn draw_model<S: Simd>(
+        &mut self,
+        simd: S,
+        project: DMat4,
+        (mesh, cutaway, caps): (&Mesh, &Cutaway, Option<&Bvh>),
+        near: f32,
+    ) {
+        let [x, y, w] = [0, 1, 2].map(|row| project.row(row));
+        // The tile's frustum, one plane a lane. Its walls stand half a pixel outside the samples.
+        let walls = DMat4::from_cols(x, y, w * TILE as f64 - x, w * TILE as f64 - y);
+        let walls = walls.transpose().as_mat4();
+        let outward = walls.abs();
+        let shows = |min: Vec3A, max: Vec3A| {
+            let furthest_in =
+                walls * ((min + max) * 0.5).extend(1.0) + outward * ((max - min) * 0.5).extend(0.0);
+            furthest_in.cmpge(Vec4::ZERO).all()
+        };
+        let (mut walk, whole) = (mesh.bvh().walk(), Clip::default());
+        while let Some(triangle) = walk.next(shows) {
+            let clip = match cutaway.treatment(mesh, triangle) {
+                Treatment::Cut => &cutaway.clip,
+                Treatment::Uncut => &whole,
+                Treatment::Hidden => continue,
+            };
+            self.draw(simd, &project, mesh.corners(triangle), clip, near);
+        }
+        let mut caps = caps.map(Bvh::walk);
+        while let Some(cap) = caps.as_mut().and_then(|walk| walk.next(shows)) {
+            self.draw(simd, &project, cutaway.caps[cap as usize], &whole, near);
+        }
+    }
     /// `project` leads from the cube to `(x, y, w, depth)`.
     #[inline(always)]
     fn draw<S: Simd>(&mut self, simd: S, project: &DMat4, triangle: [Vec3; 3], clip: &Clip, near: f32) {

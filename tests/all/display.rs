@@ -42,7 +42,7 @@ fn the_gpu_lookup_equals_the_cpu_one() {
             if slant > 0.3 && corners.iter().all(|&corner| hit(corner).on == point.on) {
                 let footprint = view.pixel_size(1.0) / skin.tree().mesh().fit().size / slant.sqrt();
                 let expected =
-                    skin.composite().sample(skin.tree(), point.position_cube, -footprint.log2() as f32 - 3.0);
+                    skin.sample_level(point.position_cube, point.normal, -footprint.log2() as f32 - 3.0);
                 let expected = Srgb::from_linear(expected.truncate()).0;
                 assert!(
                     difference(drawn, expected) <= 1,
@@ -64,7 +64,7 @@ fn fine_black_and_white_stripes_average_to_188_from_afar() {
     for stripe in -19..=19 {
         let half = (0.97f64.powi(2) - (f64::from(stripe) * 0.05).powi(2)).sqrt();
         let points = [-half, half].map(|y| turn * dvec3(f64::from(stripe) * 0.05, y, 0.0));
-        studio.editor.apply(Command::Stroke { points: points.to_vec() }).unwrap();
+        studio.editor.apply(Command::Stroke { points: points.to_vec(), pressures: Vec::new() }).unwrap();
     }
     assert_eq!((studio.color(0.0, 0.0, 0.0), studio.colors([turn * DVec3::X * 0.025])[0]), (BLACK, WHITE));
     studio.run("Camera(ortho_height: 1, size: (4, 4))");

@@ -93,7 +93,7 @@ fn the_same_path_gives_the_same_paint_at_any_event_rate() {
             "Brush(radius: 0.13, hardness: 0.2, flow: 0.3), Camera(eye: (0, 0, 6)), Press(pixel: (60, 210))",
         );
         for pixels in corners.windows(2).flat_map(side).collect::<Vec<_>>().chunks(events_per_frame) {
-            studio.apply(Command::Move { pixels: pixels.to_vec() }).unwrap();
+            studio.apply(Command::Move { pixels: pixels.to_vec(), pressures: Vec::new() }).unwrap();
         }
         studio.run("Release");
         assert!(studio.stats().bricks > 500);
@@ -182,7 +182,7 @@ fn every_file_in_brushes_is_a_sound_built_in_preset() {
     for path in files.into_iter().map(|file| file.unwrap().path()) {
         studio.run(&format!("Brush(preset: {:?})", path.file_stem().unwrap()));
         let preset = ron::from_str(&std::fs::read_to_string(path).unwrap()).unwrap();
-        assert_eq!(*studio.editor.brush(), Brush::default().with_preset(&preset));
+        assert_eq!(studio.editor.brush().clone(), Brush::default().with_preset(&preset));
     }
 }
 

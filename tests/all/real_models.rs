@@ -49,7 +49,7 @@ fn real_models_have_their_measures_and_take_paint_wherever_they_are_seen() {
             r##"Fill(color: "#ffffff"), Brush(color: "#ff0000", radius: {}, hardness: 1)"##,
             2.0 * side
         ));
-        studio.apply(Command::Drag { pixels: vec![hits[hits.len() / 2].0] }).unwrap();
+        studio.apply(Command::Drag { pixels: vec![hits[hits.len() / 2].0], pressures: Vec::new() }).unwrap();
         // What is left lies along silhouettes, and along the shadows that they cast.
         let missed = studio
             .colors(hits.iter().map(|(_, hit)| hit.position))

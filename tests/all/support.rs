@@ -3,7 +3,7 @@
 use std::{
     collections::BTreeMap,
     path::{Path, PathBuf},
-    sync::{Arc, LazyLock},
+    sync::LazyLock,
 };
 
 use glam::{DVec3, dvec3};
@@ -16,7 +16,7 @@ use octopaint::{
     layers::{Canvas, Layer},
     mesh::{Bounds, Soup},
     render::Shading,
-    tree::{BrickKey, Mask, Texels, Tree},
+    tree::{BrickKey, Detail, Mask, Texels},
 };
 
 pub const RED: [u8; 3] = [255, 0, 0];
@@ -69,6 +69,7 @@ pub struct Studio {
 #[derive(PartialEq)]
 pub struct Paint {
     layers: Vec<Layer>,
+    detail: Detail,
     background: Srgb,
     composite: BTreeMap<BrickKey, (Mask, Texels)>,
 }
@@ -80,6 +81,7 @@ impl Paint {
             canvas.bricks().map(|(id, brick)| (brick.key, (brick.mask, composite.get(id).unwrap().clone())));
         Self {
             layers: canvas.layers().to_vec(),
+            detail: canvas.detail().clone(),
             background: composite.background().rgb(),
             composite: bricks.collect(),
         }
@@ -147,7 +149,7 @@ impl Studio {
         let state = |studio: &Self| {
             let document = studio.editor.document().unwrap();
             let paint: Vec<Paint> = document.canvas_ids().map(|id| Paint::of(document.canvas(id))).collect();
-            (paint, document.setup().clone(), *studio.editor.view(), *studio.editor.brush())
+            (paint, document.setup().clone(), *studio.editor.view(), studio.editor.brush().clone())
         };
         let before = state(self);
         let message = self.try_run(command).unwrap_err().to_string();
@@ -200,12 +202,20 @@ impl Studio {
 /// The composite, however it came about, is what the layers give when flattened afresh.
 fn check(canvas: &Canvas) {
     let (old, layers) = (canvas.tree(), canvas.layers());
-    let mut tree = if old.is_solid() { Tree::solid } else { Tree::new }(Arc::clone(old.mesh()));
-    for (&key, texels) in layers.iter().flat_map(|layer| &layer.color.bricks) {
-        let brick = &old[old.find(key).expect("a painted brick has a mask")];
-        assert!([1, brick.texels()].contains(&texels.stored().len()));
-        tree.insert(key, brick.mask);
+    let mut tree = old.empty();
+    for (&key, texels) in layers.iter().flat_map(Layer::channels).flat_map(|channel| &channel.bricks) {
+        let id = old.find(key).expect("a painted brick has a mask");
+        assert!([1, old[id].texels()].contains(&texels.stored().len()));
+        assert!(canvas.detail().is_leaf(key), "paint lies on leaves alone");
+        tree.insert(key.on_sheet(0), old.masks(id));
     }
-    let afresh = Canvas::new(tree, canvas.level(), canvas.base_color(), layers.to_vec());
+    for place in canvas.detail().refined().filter(|place| place.level() > canvas.level()) {
+        let mut neighbours = place.around().filter(|&near| old.find(near).is_some());
+        assert!(
+            neighbours.all(|near| canvas.detail().is_inner(near.parent().unwrap())),
+            "neighbours are at most one level apart"
+        );
+    }
+    let afresh = Canvas::new(tree, canvas.detail().clone(), canvas.base_color(), layers.to_vec());
     assert!(Paint::of(canvas) == Paint::of(&afresh), "the composite is out of step with the layers");
 }

@@ -28,9 +28,12 @@ fn a_mask_holds_every_surface_point_and_nothing_further_than_a_texel_reaches() {
                 });
             }
             for probe in sphere_points(20_000) {
-                let texel: UVec3 =
-                    (mesh.nearest(probe * 0.4 + 0.5).unwrap().position * resolution).as_uvec3();
-                let brick = &tree[tree.find(BrickKey::new(level, texel / 8, 0)).unwrap()];
+                let point = mesh.nearest(probe * 0.4 + 0.5).unwrap();
+                let texel: UVec3 = (point.position * resolution).as_uvec3();
+                let place = BrickKey::new(level, texel / 8, 0);
+                let sheet =
+                    tree[tree.find(place).unwrap()].wall.map_or(0, |wall| wall.sheet_for(point.normal));
+                let brick = &tree[tree.find(place.on_sheet(sheet)).unwrap()];
                 assert!(brick.mask.rank(texel % 8).is_some());
             }
         }
@@ -75,8 +78,7 @@ fn a_dot_keeps_its_amount_of_paint_as_it_recedes() {
     for level in 2..=7 {
         let grid =
             (0..400 * 400).map(|i| dvec3(f64::from(i % 400 - 200), f64::from(i / 400 - 200), 0.0) / 1000.0);
-        let light =
-            |point: DVec3| skin.composite().sample(skin.tree(), fit.to_cube(point).as_vec3(), level as f32).x;
+        let light = |point: DVec3| skin.sample_level(fit.to_cube(point).as_vec3(), Vec3::Z, level as f32).x;
         let area = grid.map(light).sum::<f32>() / 1e6;
         assert!((area / (std::f32::consts::PI * 0.02 * 0.02) - 1.0).abs() < 0.03, "{area} on level {level}");
     }

@@ -36,7 +36,9 @@ impl egui::DroppedFile for Dropped {
 impl Window {
     fn open(file: Option<PathBuf>) -> Self {
         let builder = Harness::builder().with_size([1000.0, 760.0]).with_render_cursor(false).wgpu();
-        let mut window = Self(builder.build_eframe(|context| App::new(context, file.map(Command::open))));
+        let mut window = Self(
+            builder.build_eframe(|context| App::new(context, Default::default(), file.map(Command::open))),
+        );
         window.settle();
         window
     }
@@ -218,7 +220,7 @@ fn navigating_and_closing_a_menu_do_not_paint() {
 #[test]
 fn keys_and_panels_set_the_brush_and_the_tools() {
     let (mut window, _studio) = Window::with_ball();
-    let before = *window.editor().brush();
+    let before = window.editor().brush().clone();
     let press = |key| Event::Key {
         key,
         physical_key: None,

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 use serde::de::IgnoredAny;
 
 use super::*;
@@ -10,10 +11,10 @@ use crate::{
     color::Texel,
     document::{Document, Model, Spill},
     formats::{Fault, Opened, from_ron},
-    layers::{Canvas, Channel, Layer, LayerSettings},
+    layers::{Canvas, Channel, Layer, LayerSettings, Target},
     mesh::Mesh,
     progress::Progress,
-    tree::{BRICK_TEXELS, Level, Texels, Tree},
+    tree::{BRICK_TEXELS, Detail, Level, Mask, Sheets, Texels, Tree},
 };
 
 pub fn read(text: &str, progress: &Progress) -> Result<Opened, Fault> {
@@ -24,8 +25,8 @@ pub fn read(text: &str, progress: &Progress) -> Result<Opened, Fault> {
     if let Some(fault) = project.camera.fault() {
         return Err(damaged(format!("in its camera, {fault}")));
     }
-    if project.models.is_empty() {
-        return Err(damaged("it has no model"));
+    if project.active_model >= project.models.len() {
+        return Err(damaged("it has no model, or not its active one"));
     }
     let reader = Reader { chunks: &project.chunks, progress };
     let models = project.models.into_iter().map(|entry| reader.model(entry)).collect::<Result<_, _>>()?;
@@ -33,6 +34,7 @@ pub fn read(text: &str, progress: &Progress) -> Result<Opened, Fault> {
     let setup =
         project.setup.resolve(&document).map_err(|fault| damaged(format!("in its setup, {fault}")))?;
     document.set_setup(setup);
+    document.select(project.active_model);
     let mut spill = Spill::default();
     if let Some(SpillEntry { model, steps, masses, cells }) = project.spill {
         spill = Spill { model, steps, masses, cells: reader.records(cells, "liquid")?.concat() };
@@ -73,7 +75,8 @@ impl Reader<'_> {
         let positions = self.records(entry.positions, "vertices")?.concat();
         let triangles = self.records(entry.triangles, "triangles")?.concat();
         let mesh = Mesh::from_stored(entry.cube, positions, triangles, entry.parts)?;
-        let mesh = Arc::new(mesh);
+        let placed = mesh.placed(entry.placement).ok().filter(|_| entry.placement.scale > 0.0);
+        let mesh = Arc::new(placed.ok_or_else(|| damaged("a model's placement is out of range"))?);
         let mut model = Model::with_skin(entry.name, self.canvas(entry.skin, Tree::new(Arc::clone(&mesh)))?);
         if let Some(interior) = entry.interior {
             model.interior = self.canvas(interior, Tree::solid(mesh))?;
@@ -88,45 +91,67 @@ impl Reader<'_> {
         if entry.base_color.is_none() != tree.is_solid() || tree.is_solid() && entry.masks.1 > 0 {
             return Err(damaged("a skin has a base colour and masks, and an interior has neither"));
         }
-        for record in self.records::<MaskRecord>(entry.masks, "masks")?.into_iter().flatten() {
-            let key = record.key.get().filter(|key| key.level() == level && key.sheet() == 0);
-            tree.insert(
-                key.ok_or_else(|| damaged("its bricks do not fit its resolution"))?,
-                bytemuck::cast(record.mask),
-            );
-        }
+        let misfit = || damaged("its bricks do not fit its resolution");
+        let refined = self.records::<StoredKey>(entry.refined, "refinement")?.concat();
+        let refined: Option<Vec<BrickKey>> =
+            refined.into_iter().map(|key| key.get().filter(|_| !tree.is_solid())).collect();
+        let detail = refined.and_then(|places| Detail::with_refined(level, &places)).ok_or_else(misfit)?;
+        let (masks, walls) =
+            (self.records(entry.masks, "masks")?.concat(), self.records(entry.walls, "walls")?.concat());
+        plant(&mut tree, &detail, &masks, &walls).ok_or_else(misfit)?;
         let layers: Vec<Layer> = entry
             .layers
             .into_iter()
-            .map(|layer| self.layer(layer, &tree, level))
+            .map(|layer| self.layer(layer, &tree, &detail))
             .collect::<Result<_, _>>()?;
         if entry.active_layer >= layers.len() {
             return Err(damaged("its active layer does not exist"));
         }
         self.progress.report("Blending the layers", 0.6);
-        let mut canvas = Canvas::new(tree, level, entry.base_color, layers);
-        canvas.select(entry.active_layer);
+        let mut canvas = Canvas::new(tree, detail, entry.base_color, layers);
+        canvas.select(Target::color(entry.active_layer));
         Ok(canvas)
     }
 
-    fn layer(&self, mut entry: LayerEntry, tree: &Tree, level: Level) -> Result<Layer, Fault> {
-        let what = format!("layer {:?}", entry.name);
-        let color = entry.channels.remove(COLOR_CHANNEL).filter(|_| entry.channels.is_empty());
-        let color =
-            color.ok_or_else(|| damaged(format!("{what} must have one channel, {COLOR_CHANNEL:?}")))?;
-        let (bricks, values) = (self.records(color.bricks, &what)?, self.records(color.texels, &what)?);
+    fn layer(&self, entry: LayerEntry, tree: &Tree, detail: &Detail) -> Result<Layer, Fault> {
+        let LayerEntry { name, visible, opacity, blend, alpha_lock, adjustment, mut channels } = entry;
+        let (what, settings) = (
+            format!("layer {name:?}"),
+            LayerSettings { name, visible, opacity, blend, alpha_lock, adjustment },
+        );
+        settings.fault().map_or(Ok(()), |fault| Err(damaged(format!("in {what}, {fault}"))))?;
+        let [color, mask] = [COLOR_CHANNEL, MASK_CHANNEL]
+            .map(|name| channels.remove(name).map(|entry| self.channel(entry, &what, tree, detail)));
+        let unknown = || {
+            damaged(format!("{what} must have the channel {COLOR_CHANNEL:?}, and may have {MASK_CHANNEL:?}"))
+        };
+        Ok(Layer {
+            settings,
+            color: color.filter(|_| channels.is_empty()).ok_or_else(unknown)??,
+            mask: mask.transpose()?,
+        })
+    }
+
+    fn channel(
+        &self,
+        entry: ChannelEntry,
+        what: &str,
+        tree: &Tree,
+        detail: &Detail,
+    ) -> Result<Channel, Fault> {
+        let (bricks, values) = (self.records(entry.bricks, what)?, self.records(entry.texels, what)?);
         let groups: Option<Vec<_>> = bricks
             .par_iter()
             .zip(&values)
-            .map(|(bricks, values)| deal_out(bricks, values, tree, level))
+            .map(|(bricks, values)| deal_out(bricks, values, tree, detail))
             .collect();
         let groups = groups.filter(|_| bricks.len() == values.len());
         let groups = groups.ok_or_else(|| damaged(format!("{what} does not fit the masks")))?;
 
-        let mut channel = Channel::filled(Texel(u32::from_le_bytes(color.fill)));
+        let mut channel = Channel::filled(Texel(u32::from_le_bytes(entry.fill)));
         channel.bricks.reserve(groups.iter().map(Vec::len).sum());
         channel.bricks.extend(groups.into_iter().flatten());
-        Ok(Layer { settings: LayerSettings { name: entry.name, visible: entry.visible }, color: channel })
+        Ok(channel)
     }
 
     /// The records of each chunk in a run.
@@ -145,18 +170,44 @@ impl Reader<'_> {
     }
 }
 
+/// Puts stored masks into a tree, if they are all of leaves and each wall has its two.
+fn plant(tree: &mut Tree, detail: &Detail, masks: &[MaskRecord], walls: &[WallRecord]) -> Option<()> {
+    let masks: Vec<(BrickKey, Mask)> = masks
+        .iter()
+        .map(|record| Some((record.key.get()?, bytemuck::cast(record.mask))))
+        .collect::<Option<_>>()?;
+    let walls: FxHashMap<BrickKey, Wall> =
+        walls.iter().map(|record| Some((record.key.get()?, record.wall))).collect::<Option<_>>()?;
+    let seconds: FxHashMap<BrickKey, Mask> =
+        masks.iter().copied().filter(|(key, _)| key.sheet() == 1).collect();
+    for &(place, first) in masks.iter().filter(|(key, _)| key.sheet() == 0) {
+        let (wall, second) = (walls.get(&place).copied(), seconds.get(&place.on_sheet(1)).copied());
+        (detail.is_leaf(place)
+            && wall.is_some_and(Wall::is_sound) == second.is_some()
+            && wall.is_some() == second.is_some())
+        .then_some(())?;
+        tree.insert(
+            place,
+            Sheets::new(wall, [Some(first), second].into_iter().flatten().map(|mask| (mask, None))),
+        );
+    }
+    Some(())
+}
+
 /// Gives each brick its values, if they all add up.
 fn deal_out(
     bricks: &[BrickRecord],
     mut values: &[Texel],
     tree: &Tree,
-    level: Level,
+    detail: &Detail,
 ) -> Option<Vec<(BrickKey, Texels)>> {
     let dealt: Option<Vec<_>> = (bricks.iter())
         .map(|record| {
             let (key, own) = (record.key.get()?, values.split_off(..record.values as usize)?);
             let texels = if tree.is_solid() { BRICK_TEXELS } else { tree[tree.find(key)?].texels() };
-            let fits = [1, texels].contains(&own.len()) && key.level() == level && key.sheet() == 0;
+            let fits = [1, texels].contains(&own.len())
+                && detail.is_leaf(key)
+                && (key.sheet() == 0 || !tree.is_solid());
             fits.then(|| (key, Texels::new(own)))
         })
         .collect();

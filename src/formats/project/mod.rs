@@ -16,14 +16,16 @@ pub use self::{load::read, save::Snapshot};
 use crate::{
     color::Srgb,
     document::Masses,
-    mesh::{CubeFit, Part},
-    tree::BrickKey,
+    layers::{Adjustment, BlendMode},
+    mesh::{CubeFit, Part, Placement},
+    tree::{BrickKey, Wall},
     view::Camera,
 };
 
 pub const EXTENSION: &str = "ron";
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 const COLOR_CHANNEL: &str = "color";
+const MASK_CHANNEL: &str = "mask";
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -32,6 +34,8 @@ struct Project {
     camera: Camera,
     #[serde(default)]
     setup: SetupEntry,
+    #[serde(default)]
+    active_model: usize,
     models: Vec<ModelEntry>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     spill: Option<SpillEntry>,
@@ -52,6 +56,8 @@ struct SpillEntry {
 struct ModelEntry {
     name: String,
     cube: CubeFit,
+    #[serde(default)]
+    placement: Placement,
     parts: Vec<Part>,
     positions: Chunks,
     triangles: Chunks,
@@ -68,6 +74,10 @@ struct CanvasEntry {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     base_color: Option<Srgb>,
     masks: Chunks,
+    #[serde(default)]
+    walls: Chunks,
+    #[serde(default)]
+    refined: Chunks,
     active_layer: usize,
     layers: Vec<LayerEntry>,
 }
@@ -77,6 +87,14 @@ struct CanvasEntry {
 struct LayerEntry {
     name: String,
     visible: bool,
+    #[serde(default = "opaque")]
+    opacity: f32,
+    #[serde(default)]
+    blend: BlendMode,
+    #[serde(default)]
+    alpha_lock: bool,
+    #[serde(default)]
+    adjustment: Adjustment,
     channels: BTreeMap<String, ChannelEntry>,
 }
 
@@ -91,8 +109,12 @@ struct ChannelEntry {
 }
 
 /// A run of the project's chunks: the first one's index, and how many.
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 struct Chunks(usize, usize);
+
+fn opaque() -> f32 {
+    1.0
+}
 
 /// A key as two words, the low one first.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -122,4 +144,11 @@ struct BrickRecord {
     key: StoredKey,
     /// One for a constant, or else as many as the mask has bits.
     values: u32,
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct WallRecord {
+    key: StoredKey,
+    wall: Wall,
 }

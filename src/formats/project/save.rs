@@ -10,10 +10,10 @@ use crate::{
     color::Texel,
     document::{Document, Spill},
     formats::{FileError, atomic, expect_extension, text},
-    layers::{Canvas, Channel, Layer},
+    layers::{Canvas, Channel, Layer, LayerSettings},
     mesh::Mesh,
     progress::Progress,
-    tree::{BRICK_TEXELS, Level, Mask, Texels},
+    tree::{BRICK_TEXELS, Detail, Mask, Texels},
 };
 
 /// So many that even full bricks fit into one chunk.
@@ -27,16 +27,17 @@ pub struct Snapshot {
     camera: Camera,
     setup: SetupEntry,
     spill: Spill,
+    active_model: usize,
     /// Each with its skin and its interior.
     models: Vec<(String, Arc<Mesh>, [CanvasSnapshot; 2])>,
 }
 
 struct CanvasSnapshot {
-    level: Level,
+    detail: Detail,
     base_color: Option<Srgb>,
     active_layer: usize,
     layers: Vec<Layer>,
-    masks: Vec<(BrickKey, Mask)>,
+    masks: Vec<(BrickKey, Mask, Option<Wall>)>,
 }
 
 impl Snapshot {
@@ -49,7 +50,13 @@ impl Snapshot {
                 [&m.skin, &m.interior].map(CanvasSnapshot::new),
             )
         });
-        Self { camera, spill: Spill::default(), setup: SetupEntry::of(document), models: models.collect() }
+        Self {
+            camera,
+            spill: Spill::default(),
+            active_model: document.active_skin().model,
+            setup: SetupEntry::of(document),
+            models: models.collect(),
+        }
     }
 
     pub fn with_spill(self, spill: Spill) -> Self {
@@ -64,7 +71,8 @@ impl Snapshot {
             progress.report("Packing the mesh", 0.0);
             ModelEntry {
                 name,
-                cube: *mesh.fit(),
+                cube: *mesh.home(),
+                placement: mesh.placement(),
                 parts: mesh.parts().to_vec(),
                 positions: chunks.add(mesh.positions(), MESH_RECORDS_PER_CHUNK, <[_]>::to_vec),
                 triangles: chunks.add(mesh.triangles(), MESH_RECORDS_PER_CHUNK, <[_]>::to_vec),
@@ -84,6 +92,7 @@ impl Snapshot {
             version: VERSION,
             camera: self.camera,
             setup: self.setup,
+            active_model: self.active_model,
             models,
             spill,
             chunks: chunks.0,
@@ -103,34 +112,49 @@ impl Snapshot {
 impl CanvasSnapshot {
     fn new(canvas: &Canvas) -> Self {
         let (tree, layers) = (canvas.tree(), canvas.layers());
-        let bricks = tree.ids().filter(|_| !tree.is_solid()).map(|id| &tree[id]);
+        let is_painted = |id| layers.iter().any(|layer| layer.has(tree[id].key));
         let painted =
-            bricks.filter(|brick| layers.iter().any(|layer| layer.color.bricks.contains_key(&brick.key)));
+            tree.ids().filter(|&id| !tree.is_solid() && tree.sheets(id).any(is_painted)).map(|id| &tree[id]);
         Self {
-            level: canvas.level(),
+            detail: canvas.detail().clone(),
             base_color: canvas.base_color(),
-            active_layer: canvas.active(),
+            active_layer: canvas.active().layer,
             layers: layers.to_vec(),
-            masks: painted.map(|brick| (brick.key, brick.mask)).collect(),
+            masks: painted.map(|brick| (brick.key, brick.mask, brick.wall)).collect(),
         }
     }
 
     fn pack(mut self, chunks: &mut ChunkList, progress: &Progress) -> CanvasEntry {
         progress.report("Packing the paint", 0.2);
-        self.masks.par_sort_unstable_by_key(|&(key, _)| key);
-        let record = |&(key, mask): &(BrickKey, Mask)| MaskRecord {
+        self.masks.par_sort_unstable_by_key(|&(key, ..)| key);
+        let record = |&(key, mask, _): &(BrickKey, Mask, _)| MaskRecord {
             key: StoredKey::new(key),
             mask: bytemuck::cast(mask),
         };
         let masks = chunks.add(&self.masks, BRICKS_PER_CHUNK, |masks| masks.iter().map(record).collect());
+        let first_sheets = self.masks.iter().filter(|(key, ..)| key.sheet() == 0);
+        let walls: Vec<_> = first_sheets
+            .filter_map(|&(key, _, wall)| Some(WallRecord { key: StoredKey::new(key), wall: wall? }))
+            .collect();
+        let mut refined: Vec<BrickKey> = self.detail.refined().collect();
+        refined.sort_unstable();
+        let walls = chunks.add(&walls, MESH_RECORDS_PER_CHUNK, <[_]>::to_vec);
+        let refined = chunks
+            .add(&refined, MESH_RECORDS_PER_CHUNK, |keys| keys.iter().copied().map(StoredKey::new).collect());
         let count = self.layers.len() as f32;
-        let entry = |(index, Layer { settings, color }): (usize, Layer)| {
+        let entry = |(index, Layer { settings, color, mask }): (usize, Layer)| {
             progress.report("Packing the paint", 0.4 + 0.4 * index as f32 / count);
-            let channels = [(COLOR_CHANNEL.to_owned(), pack_channel(color, chunks))].into();
-            LayerEntry { name: settings.name, visible: settings.visible, channels }
+            let channels = [(COLOR_CHANNEL, Some(color)), (MASK_CHANNEL, mask)].into_iter();
+            let channels = channels
+                .filter_map(|(name, channel)| Some((name.to_owned(), pack_channel(channel?, chunks))))
+                .collect();
+            let LayerSettings { name, visible, opacity, blend, alpha_lock, adjustment } = settings;
+            LayerEntry { name, visible, opacity, blend, alpha_lock, adjustment, channels }
         };
         CanvasEntry {
-            resolution: self.level.resolution(),
+            resolution: self.detail.base().resolution(),
+            walls,
+            refined,
             base_color: self.base_color,
             masks,
             active_layer: self.active_layer,

@@ -4,7 +4,9 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
+    color::Srgb,
     document::{CapStyle, Document, LiquidSettings, NamedView, Setup, Spout},
+    paint::{Confine, Symmetry},
     section::{PartId, PartStyle, Sections},
     view::Camera,
 };
@@ -18,6 +20,9 @@ pub struct SetupEntry {
     views: Vec<ViewEntry>,
     liquid: LiquidSettings,
     taps: Vec<Spout>,
+    symmetry: Symmetry,
+    confine: Confine,
+    palette: Vec<Srgb>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -38,7 +43,8 @@ struct ViewEntry {
 
 impl SetupEntry {
     pub fn of(document: &Document) -> Self {
-        let Setup { sections, caps, parts, views, liquid, taps } = document.setup().clone();
+        let Setup { sections, caps, parts, views, liquid, taps, symmetry, confine, palette } =
+            document.setup().clone();
         let entry = |PartId { model, part }| PartEntry {
             model,
             triangle: document.models()[model].mesh().solid().parts()[part as usize].first_triangle,
@@ -50,7 +56,17 @@ impl SetupEntry {
             hidden: hidden.into_iter().map(entry).collect(),
         };
         let parts = parts.into_iter().map(|(part, style)| (entry(part), style)).collect();
-        Self { sections, caps, parts, liquid, taps, views: views.into_iter().map(view).collect() }
+        Self {
+            sections,
+            caps,
+            parts,
+            liquid,
+            taps,
+            symmetry,
+            confine,
+            palette,
+            views: views.into_iter().map(view).collect(),
+        }
     }
 
     /// The error says what is wrong with it.
@@ -74,6 +90,9 @@ impl SetupEntry {
             caps: self.caps,
             liquid: self.liquid,
             taps: self.taps,
+            symmetry: self.symmetry,
+            confine: self.confine,
+            palette: self.palette,
             parts: self
                 .parts
                 .into_iter()

@@ -11,7 +11,7 @@ use crate::{
 
 pub fn show(ui: &mut Ui, document: &Document, actions: &mut Vec<Action>) {
     let mut style = document.setup().caps;
-    Percent::new("Opacity", "Lower it to see through the caps").show(ui, &mut style.opacity, 0.0..=1.0);
+    Percent::new("Opacity", "Lower it to see through the caps").share(ui, &mut style.opacity);
     ui.horizontal(|ui| {
         ui.checkbox(&mut style.outline, "Outline");
         ui.checkbox(&mut style.hatching, "Hatching");

@@ -1,6 +1,6 @@
 //! Filling the inside.
 
-use egui::{ComboBox, Ui};
+use egui::Ui;
 
 use crate::{
     color::Srgb,
@@ -9,7 +9,7 @@ use crate::{
     paint::Band,
     ui::{
         Action,
-        fields::{Percent, choices, color_button, row},
+        fields::{Percent, choices, color_button, menu, resolutions, row},
         file_flow::Purpose,
     },
 };
@@ -57,19 +57,16 @@ impl InsidePanel {
                 self.core = color_button(ui, "Fill colour", self.core).unwrap_or(self.core)
             });
         }
-        row(ui, "Detail", "Texels of the inside along the model's length", |ui, label| {
-            let current = document.active_model().interior.level().resolution();
-            let menu =
-                ComboBox::from_id_salt("detail").selected_text(current.to_string()).show_ui(ui, |ui| {
-                    for resolution in INTERIOR_RESOLUTIONS
-                        .into_iter()
-                        .filter(|&one| ui.selectable_label(one == current, one.to_string()).clicked())
-                    {
-                        actions.push(Command::Interior { resolution }.into());
-                    }
-                });
-            menu.response.labelled_by(label);
-        });
+        let current = document.active_model().interior.level().resolution();
+        let mut resolution = current;
+        resolutions(
+            ui,
+            "Detail",
+            "Texels of the inside along the model's length",
+            &mut resolution,
+            INTERIOR_RESOLUTIONS,
+        );
+        actions.extend((resolution != current).then_some(Command::Interior { resolution }.into()));
         ui.horizontal(|ui| {
             for (text, tooltip, action) in [
                 ("Fill inside", "Caps can also be painted with the brush", self.command(document).into()),
@@ -86,19 +83,12 @@ impl InsidePanel {
     }
 
     fn target(&mut self, ui: &mut Ui, document: &Document) {
-        const WHOLE: &str = "The whole model";
-        let chosen = self.part.and_then(|number| document.parts().nth(number));
-        self.part = chosen.and(self.part);
-        row(ui, "Fill", "Where parts overlap, the innermost wins", |ui, label| {
-            let menu = ComboBox::from_id_salt("part").width(ui.available_width()).truncate();
-            let menu = menu.selected_text(chosen.map_or(WHOLE, |(_, name)| name)).show_ui(ui, |ui| {
-                ui.selectable_value(&mut self.part, None, WHOLE);
-                for (number, (_, name)) in document.parts().enumerate() {
-                    ui.selectable_value(&mut self.part, Some(number), name);
-                }
-            });
-            menu.response.labelled_by(label);
+        let names: Vec<&str> = document.parts().map(|(_, name)| name).collect();
+        self.part = self.part.filter(|&number| number < names.len());
+        let (parts, name) = ([None].into_iter().chain((0..names.len()).map(Some)), |part: &Option<usize>| {
+            part.map_or("The whole model", |number| names[number]).to_owned()
         });
+        menu(ui, "Fill", "Where parts overlap, the innermost wins", &mut self.part, parts, name);
     }
 
     fn command(&self, document: &Document) -> Command {

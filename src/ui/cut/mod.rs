@@ -3,13 +3,12 @@
 mod caps;
 pub mod gizmo;
 mod inside;
-mod parts;
 mod planes;
 mod views;
 
 use egui::Ui;
 
-use super::{Action, theme};
+use super::{Action, parts_panel, theme};
 use crate::{document::Document, editor::Editor};
 
 #[derive(Default)]
@@ -23,7 +22,7 @@ impl CutPanel {
         theme::section(ui, "Planes", |ui| planes::show(ui, editor, document, actions));
         theme::section(ui, "Caps", |ui| caps::show(ui, document, actions));
         theme::section(ui, "Inside", |ui| self.inside.show(ui, document, actions));
-        theme::section(ui, "Parts", |ui| parts::show(ui, document, actions));
+        theme::section(ui, "Parts", |ui| parts_panel::show(ui, document, true, actions));
         theme::section(ui, "Views", |ui| self.views.show(ui, document, actions));
     }
 }

@@ -1,8 +1,12 @@
 //! Named views.
 
-use egui::{Button, Key, Sides, TextEdit, Ui};
+use egui::{Button, Sides, Ui};
 
-use crate::{document::Document, editor::Command, ui::Action};
+use crate::{
+    document::Document,
+    editor::Command,
+    ui::{Action, fields::name_and_button},
+};
 
 #[derive(Default)]
 pub struct ViewsPanel {
@@ -20,22 +24,12 @@ impl ViewsPanel {
             actions.extend(chosen.then(|| Command::View { name: name.clone() }.into()));
             actions.extend(removed.then(|| Command::RemoveView { name: name.clone() }.into()));
         }
-        let unused = (1..)
-            .map(|number| format!("View {number}"))
-            .find(|new| names().all(|old| old != new))
-            .unwrap_or_default();
-        let field = |ui: &mut Ui| {
-            let field = ui.add(
-                TextEdit::singleline(&mut self.name).hint_text(&unused).desired_width(ui.available_width()),
-            );
-            field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter))
-        };
-        let button = |ui: &mut Ui| {
-            ui.button("Keep view").on_hover_text("Keep the camera, the planes and the hidden parts").clicked()
-        };
-        if Sides::new().shrink_left().show(ui, field, button) != (false, false) {
-            let typed = std::mem::take(&mut self.name).trim().to_owned();
-            actions.push(Command::SaveView { name: if typed.is_empty() { unused } else { typed } }.into());
-        }
+        let saved = name_and_button(
+            ui,
+            &mut self.name,
+            ("View", names()),
+            ("Keep view", "Keep the camera, the planes and the hidden parts"),
+        );
+        actions.extend(saved.map(|name| Command::SaveView { name }.into()));
     }
 }

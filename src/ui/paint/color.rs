@@ -1,13 +1,22 @@
 //! Choosing the brush's colour: by eye, by number, or from swatches.
 
 use egui::{
-    Color32, Mesh, Rect, Response, Sense, Stroke, TextEdit, Ui, Vec2,
+    Color32, Mesh, PointerButton, Rect, Response, Sense, Stroke, TextEdit, Ui, Vec2,
     ecolor::{hsv_from_rgb, rgb_from_hsv},
     vec2,
 };
 
-use super::{Action, theme};
-use crate::{color::Srgb, editor::Command, paint::Brush};
+use crate::{
+    color::Srgb,
+    document::Document,
+    editor::{Command, Editor},
+    paint::BrushChange,
+    ui::{
+        Action,
+        fields::{LABEL_WIDTH, row, to_egui},
+        icons, theme,
+    },
+};
 
 const SWATCHES: [u32; 20] = [
     0xffffff, 0xd8d0c0, 0xf2c9a0, 0xf4d35e, 0xf08a3c, 0xd9483b, 0xe57fa3, 0x9b6bd0, 0x5aa9e6,
@@ -26,18 +35,15 @@ fn to_srgb([h, s, v]: [f32; 3]) -> Srgb {
     Srgb(rgb_from_hsv((h, s, v)).map(|value| (value * 255.0).round() as u8))
 }
 
-fn to_egui(Srgb([r, g, b]): Srgb) -> Color32 {
-    Color32::from_rgb(r, g, b)
-}
-
 impl ColorPanel {
-    pub fn show(&mut self, ui: &mut Ui, brush: &Brush, actions: &mut Vec<Action>) {
+    pub fn show(&mut self, ui: &mut Ui, editor: &Editor, document: &Document, actions: &mut Vec<Action>) {
+        let brush = editor.brush();
         if to_srgb(self.hsv) != brush.color {
             let (h, s, v) = hsv_from_rgb(brush.color.0.map(|byte| f32::from(byte) / 255.0));
             self.hsv = [if s > 0.0 { h } else { self.hsv[0] }, s, v];
         }
         let ([h, s, v], width) = (self.hsv, ui.available_width());
-        if let Some(at) = field(ui, vec2(width, 104.0), vec2(s, 1.0 - v), |at| [h, at.x, 1.0 - at.y]) {
+        if let Some(at) = field(ui, vec2(width, 76.0), vec2(s, 1.0 - v), |at| [h, at.x, 1.0 - at.y]) {
             self.hsv = [h, at.x, 1.0 - at.y];
         }
         if let Some(at) = field(ui, vec2(width, 14.0), vec2(h, 0.5), |at| [at.x, 1.0, 1.0]) {
@@ -49,7 +55,7 @@ impl ColorPanel {
             let side = ui.spacing().interact_size.y;
             ui.vertical(|ui| {
                 ui.spacing_mut().item_spacing.y = 2.0;
-                let (rect, _) = ui.allocate_exact_size(vec2(64.0, side - 6.0), Sense::hover());
+                let (rect, _) = ui.allocate_exact_size(vec2(LABEL_WIDTH - 6.0, side - 6.0), Sense::hover());
                 ui.painter().rect_filled(rect, theme::RADIUS, to_egui(color));
                 let hex = ui.add(
                     TextEdit::singleline(&mut self.hex).desired_width(rect.width()).margin(vec2(3.0, 2.0)),
@@ -61,10 +67,39 @@ impl ColorPanel {
                 }
                 hex.on_hover_text("The colour as #rrggbb");
             });
-            ui.vertical(|ui| color = swatches(ui).unwrap_or(color));
+            let built_in = SWATCHES.map(|hex| Srgb([16, 8, 0].map(|shift| (hex >> shift) as u8)));
+            ui.vertical(|ui| color = swatches(ui, &built_in).map_or(color, |(chosen, _)| chosen));
         });
+        if !editor.recent_colors().is_empty() {
+            row(ui, "Recent", "The colours that you painted with last", |ui, _| {
+                _ = ui.vertical(|ui| {
+                    color = swatches(ui, editor.recent_colors()).map_or(color, |(chosen, _)| chosen)
+                })
+            });
+        }
+        let mut palette = document.setup().palette.clone();
+        ui.horizontal_top(|ui| {
+            ui.spacing_mut().item_spacing.x = 3.0;
+            ui.label("Palette").on_hover_text("The project's own colours. Right-click one to take it out");
+            if icons::button(ui, &icons::PLUS, 20.0, "Add to the palette", false)
+                .on_hover_text("Add this colour")
+                .clicked()
+                && !palette.contains(&color)
+            {
+                palette.push(color);
+            }
+            ui.add_space((ui.available_width() - width + LABEL_WIDTH).max(0.0));
+            match ui.vertical(|ui| swatches(ui, &palette)).inner {
+                Some((chosen, PointerButton::Primary)) => color = chosen,
+                Some((unwanted, _)) => palette.retain(|&own| own != unwanted),
+                None => {}
+            }
+        });
+        actions.extend(
+            (palette != document.setup().palette).then(|| Command::Palette { colors: palette }.into()),
+        );
         if color != brush.color {
-            actions.push(Command::brush(Brush { color, ..*brush }).into());
+            actions.push(Command::from(BrushChange { color: Some(color), ..Default::default() }).into());
         }
     }
 }
@@ -97,23 +132,27 @@ fn pressed_at(response: &Response, rect: Rect) -> Option<Vec2> {
     response.interact_pointer_pos().map(|pos| (rect.clamp(pos) - rect.min) / rect.size())
 }
 
-fn swatches(ui: &mut Ui) -> Option<Srgb> {
+/// Returns the one that was clicked, and with which button.
+fn swatches(ui: &mut Ui, colors: &[Srgb]) -> Option<(Srgb, PointerButton)> {
     const GAP: f32 = 2.0;
-    let (mut chosen, columns) = (None, SWATCHES.len() / 2);
-    let size = vec2((ui.available_width() + GAP) / columns as f32 - GAP, 18.0);
+    const COLUMNS: usize = 10;
+    let (mut chosen, size) = (None, vec2((ui.available_width() + GAP) / COLUMNS as f32 - GAP, 18.0));
     ui.spacing_mut().item_spacing = Vec2::splat(GAP);
     ui.spacing_mut().interact_size.y = size.y;
-    for row in SWATCHES.chunks(columns) {
+    for row in colors.chunks(COLUMNS) {
         ui.horizontal(|ui| {
-            for &[_, r, g, b] in &row.iter().map(|hex| hex.to_be_bytes()).collect::<Vec<_>>() {
-                let (color, response) = (Srgb([r, g, b]), ui.allocate_response(size, Sense::click()));
+            for &color in row {
+                let response = ui.allocate_response(size, Sense::click());
                 theme::tile(ui, &response, &color.to_string(), false, Color32::TRANSPARENT);
                 ui.painter().rect_filled(
                     response.rect.expand(f32::from(response.hovered())),
                     3.0,
                     to_egui(color),
                 );
-                chosen = response.clicked().then_some(color).or(chosen);
+                let button = [PointerButton::Primary, PointerButton::Secondary]
+                    .into_iter()
+                    .find(|&button| response.clicked_by(button));
+                chosen = button.map(|button| (color, button)).or(chosen);
             }
         });
     }

@@ -8,10 +8,10 @@ use glam::DVec3;
 use crate::{
     color::{Srgb, Texel},
     document::{Document, Model},
-    editor::Gesture,
-    layers::{Change, Channel},
+    editor::{Gesture, Kit, Tool, load_tip},
+    layers::{Change, Channel, Room},
     mesh::Soup,
-    paint::{Brush, Mode, Preset},
+    paint::{Brush, Preset},
     tree::Level,
 };
 
@@ -27,16 +27,27 @@ pub fn preview(preset: &Preset) -> ColorImage {
         Document::new(vec![Model::unpainted(String::new(), sheet.into_mesh().expect("it has area"), level)]);
     document.change(Change::Color { layer: 0, color: Channel::filled(Texel::opaque(Srgb([0; 3]))) });
 
-    let brush = Brush { color: Srgb([255; 3]), radius: height / 4.5, ..Brush::default() }.with_preset(preset);
+    let brush = Brush { color: Srgb([255; 3]), radius: height / 4.5, refine: false, ..Brush::default() }
+        .with_preset(preset);
+    // The sheet is a small part of a model, whose noise would be too fine to see on it.
+    let brush = Brush { grain_size: (6.0 * brush.grain_size).min(0.5), ..brush };
+    let (tip, room) = (load_tip(&brush.tip).unwrap_or_default(), Room { bytes: usize::MAX });
+    let mut gesture = Gesture::new(
+        &document,
+        Kit { tool: Tool::Brush, brush, tip, source: None, up: DVec3::NEG_Y, room },
+        None,
+    );
     let wave = |t: f64| DVec3::new(width * (0.12 + 0.76 * t), height * (0.5 - 0.2 * (t * TAU).sin()), 0.0);
-    let path: Vec<DVec3> = (0..=32).map(|step| wave(f64::from(step) / 32.0)).collect();
-    let painted = Gesture::new(&document, brush, Mode::Paint, None).extend(&mut document, &path);
-    painted.expect("built-in presets are sound");
+    let path: Vec<_> = (0..=32).map(|step| (wave(f64::from(step) / 32.0), 1.0)).collect();
+    let hits = gesture.follow(&document, &path);
+    gesture.paint(&mut document, &hits).expect("there is room, and the layer is shown");
 
     let model = document.active_model();
     let pixels = (0..SIZE[0] * SIZE[1]).map(|index| {
         let center = DVec3::new((index % SIZE[0]) as f64 + 0.5, (index / SIZE[0]) as f64 + 0.5, 0.0);
-        Color32::from_white_alpha(model.skin.sample(model.mesh().fit().to_cube(center).as_vec3(), None).0[0])
+        Color32::from_white_alpha(
+            model.skin.sample(model.mesh().fit().to_cube(center).as_vec3(), glam::Vec3::Z, None).0[0],
+        )
     });
     ColorImage::new(SIZE, pixels.collect())
 }

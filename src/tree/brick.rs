@@ -1,0 +1,89 @@
+//! What the tree knows of one brick.
+
+use std::sync::{Arc, OnceLock};
+
+use glam::{U8Vec3, UVec3, Vec3};
+use smallvec::SmallVec;
+
+use super::{BrickKey, Mask, PackedNormal, Wall, voxelise};
+use crate::mesh::{Bearings, Mesh};
+
+/// One for each texel.
+pub type Normals = Arc<[PackedNormal]>;
+
+#[derive(Clone)]
+pub struct Brick {
+    pub key: BrickKey,
+    pub mask: Mask,
+    /// If it is one of two sheets.
+    pub wall: Option<Wall>,
+    /// How many texels there are up to the end of each octant.
+    ends: [u16; 8],
+    pub(super) normals: OnceLock<Normals>,
+}
+
+impl Brick {
+    /// The number of set bits in the mask.
+    #[inline(always)]
+    pub fn texels(&self) -> usize {
+        self.ends[7].into()
+    }
+
+    /// [`Mask::rank`], with less counting.
+    #[inline(always)]
+    pub fn rank(&self, texel: UVec3) -> Option<usize> {
+        let bit = Mask::bit(texel);
+        let from_own = self.mask.0[bit / 64] >> (bit % 64);
+        (from_own & 1 != 0).then(|| usize::from(self.ends[bit / 64]) - from_own.count_ones() as usize)
+    }
+
+    /// Whether a face with this normal belongs to its sheet.
+    pub fn holds(&self, normal: Vec3) -> bool {
+        self.wall.is_none_or(|wall| Bearings::of(normal.into()).is_on(wall.axis(), self.key.sheet()))
+    }
+
+    /// Made when first asked for.
+    pub fn normals(&self, mesh: &Mesh) -> &[PackedNormal] {
+        self.normals.get_or_init(|| voxelise::normals(mesh, self))
+    }
+
+    /// Calls `visit` with each texel's rank, and its centre in the cube.
+    #[inline(always)]
+    pub fn for_each_center(&self, mut visit: impl FnMut(usize, Vec3)) {
+        let (first, texel) = (Vec3::from(self.key.corner()) + 0.5, self.key.level().texel());
+        self.mask.for_each(
+            #[inline(always)]
+            |rank, [x, y, z, _]| visit(rank, (first + U8Vec3::new(x, y, z).as_vec3()) * texel),
+        );
+    }
+}
+
+/// The masks at one place, with their normals if those are known: one, or two and their wall.
+pub struct Sheets {
+    pub wall: Option<Wall>,
+    each: SmallVec<[(Mask, Option<Normals>); 1]>,
+}
+
+impl Sheets {
+    pub fn new(wall: Option<Wall>, each: impl IntoIterator<Item = (Mask, Option<Normals>)>) -> Self {
+        let each: SmallVec<_> = each.into_iter().collect();
+        assert_eq!(each.len(), 1 + usize::from(wall.is_some()), "a wall has two sheets");
+        Self { wall, each }
+    }
+
+    pub fn masks(&self) -> impl Iterator<Item = Mask> {
+        self.each.iter().map(|&(mask, _)| mask)
+    }
+
+    pub(super) fn into_bricks(self, place: BrickKey) -> impl Iterator<Item = Brick> {
+        self.each.into_iter().enumerate().map(move |(sheet, (mask, normals))| {
+            let mut count = 0;
+            let ends = mask.0.map(|word| {
+                count += word.count_ones() as u16;
+                count
+            });
+            let normals = normals.map(OnceLock::from).unwrap_or_default();
+            Brick { key: place.on_sheet(sheet), mask, wall: self.wall, ends, normals }
+        })
+    }
+}
