@@ -44,6 +44,13 @@ const DROP = 0.7;
 // So does any that is this thick, which keeps every number in range.
 const DEEPEST = 400.0;
 
+// At this depth, in cells, the square in the pressure is as large as the linear part.
+const STIFF_DEPTH = 6.0;
+
+// The flags of an `Addition` in `automaton.rs`, above its blue.
+const RESTS = 0x80000000u;
+const REPLACES = 0x40000000u;
+
 // Rounding up gives each of eight links one unit more than its share at most.
 const SPARE = 12.0;
 
@@ -57,12 +64,12 @@ fn settle(mass: u32, color: vec3f, ground: Ground) -> vec4u {
     let depth = f32(mass) / (UNIT * ground.area);
     let barrier = (0.02 * rules.pressure + rules.tension * ground.roughness) * saturate(1.0 - 2.0 * depth / rules.film);
     // The square makes a pool rise quickly, though a film's own weight hardly counts.
-    let lift = rules.pressure * depth * (1.0 + depth / 6.0) + barrier;
+    let lift = rules.pressure * depth * (1.0 + depth / STIFF_DEPTH) + barrier;
 
     let free = max(f32(mass) - min(rules.film * ground.cling, rules.film + CREASE) * UNIT * ground.area - SPARE, 0.0);
     let wanted = free / ground.area * rules.fluidity * saturate(depth / (4.0 * rules.film));
     let demand = min(ground.downhill + ground.conductance * (lift + 0.001), STEEPEST * ground.conductance) + ground.brink;
-    let stable = 0.85 * UNIT * ground.area / (rules.pressure * (1.0 + depth / 3.0) * ground.conductance + 1e-3);
+    let stable = 0.85 * UNIT * ground.area / (rules.pressure * (1.0 + depth / (STIFF_DEPTH / 2.0)) * ground.conductance + 1e-3);
     let mobility = u32(4.0 * min(min(wanted, 2047.0), min(0.98 * free / (demand + 1e-3), stable)));
 
     let packed = pack_color(color);
@@ -121,8 +128,8 @@ fn step(@builtin(global_invocation_id) id: vec3u) {
     }
 }
 
-// `work` has four words for each cell: its index, the mass to add, and that mass's colour. The top
-// bit of the last puts the cell to rest. With no mass, it only works the state out afresh.
+// `work` has four words for each cell: its index, the mass to add, and that mass's colour with
+// the flags. With no mass, it only works the state out afresh.
 @compute @workgroup_size(64)
 fn pour(@builtin(global_invocation_id) id: vec3u) {
     if 4u * id.x >= arrayLength(&work) {
@@ -131,15 +138,16 @@ fn pour(@builtin(global_invocation_id) id: vec3u) {
     let cell = work[4u * id.x];
     let added = work[4u * id.x + 1u];
     let blue = work[4u * id.x + 3u];
-    let old = before[cell];
+    let old = select(before[cell], vec4u(0u), (blue & REPLACES) != 0u);
     let color = mix(color_of(old.z, old.w), color_of(work[4u * id.x + 2u], blue), f32(added) / max(f32(old.x + added), 1.0));
-    let state = select(settle(old.x + added, color, unpack_ground(grounds[cell])), vec4u(0u), blue >= 0x80000000u);
+    let state = select(settle(old.x + added, color, unpack_ground(grounds[cell])), vec4u(0u), (blue & RESTS) != 0u);
     before[cell] = state;
     after[cell] = state;
 }
 
 // `work` has the first and the end cell of each brick. Each gets two vectors of sums: the wet
-// cells, the wet mass, the dried mass and the newly dripped mass; and the wet mass's moment.
+// cells, the wet mass, the dried mass and the newly dripped mass; and the wet mass's moment,
+// with the greatest depth.
 @compute @workgroup_size(64)
 fn census(@builtin(global_invocation_id) id: vec3u) {
     if 2u * id.x >= arrayLength(&work) {
@@ -147,14 +155,16 @@ fn census(@builtin(global_invocation_id) id: vec3u) {
     }
     var sums = vec4u(0u);
     var moment = vec3f(0.0);
+    var greatest_depth = 0.0;
     let end = work[2u * id.x + 1u];
     for (var cell = work[2u * id.x]; cell < end; cell++) {
         let mass = before[cell].x;
         let stain = stains[cell];
         sums += vec4u(min(mass, 1u), mass, stain.x, stain.w);
         moment += f32(mass) * bitcast<vec3f>(places[cell].xyz);
+        greatest_depth = max(greatest_depth, f32(mass) / (UNIT * unpack_ground(grounds[cell]).area));
         stains[cell].w = 0u;
     }
     tallies[2u * id.x] = sums;
-    tallies[2u * id.x + 1u] = vec4u(bitcast<vec3u>(moment), 0u);
+    tallies[2u * id.x + 1u] = bitcast<vec4u>(vec4f(moment, greatest_depth));
 }

@@ -1,8 +1,13 @@
 //! The state map on the GPU, and the three kernels that work on it.
 
+use std::ops::Range;
+
 use bytemuck::{Pod, Zeroable};
 
-use super::ground::gpu_data::{Ground, Links, Place};
+use super::{
+    UNIT,
+    ground::gpu_data::{Ground, Links, Place},
+};
 use crate::{
     document::LiquidSettings,
     gpu::{Gpu, GpuError, shaders},
@@ -18,6 +23,9 @@ const WORKGROUP: usize = 64;
 /// by a cell, and a pool's edge ends level, while running liquid has long found a way round.
 const LAPSE: u32 = 256;
 
+/// At this depth, in cells, the square in the pressure is as large as the linear part. As in `liquid_step.wgsl`.
+const STIFF_DEPTH: f32 = 6.0;
+
 /// The words that `liquid.wgsl` describes.
 pub type State = [u32; 4];
 pub type Stain = [u32; 4];
@@ -28,8 +36,15 @@ pub type Stain = [u32; 4];
 pub struct Addition {
     pub cell: u32,
     pub mass: u32,
-    /// Linear. The top bit of the fourth puts the cell to rest.
+    /// Linear. The fourth has flags.
     pub color: [u16; 4],
+}
+
+impl Addition {
+    /// The cell is put to rest.
+    pub const RESTS: u16 = 1 << 15;
+    /// What the cell held is dropped first.
+    pub const REPLACES: u16 = 1 << 14;
 }
 
 /// One brick's result from the `census` kernel.
@@ -41,7 +56,9 @@ pub struct Tally {
     /// It may wrap round; its growth is what counts.
     pub dried: u32,
     pub newly_dripped: u32,
-    pub moment: [f32; 4],
+    pub moment: [f32; 3],
+    /// In cells.
+    pub greatest_depth: f32,
 }
 
 /// Matches `Rules` in `liquid_step.wgsl`.
@@ -49,7 +66,7 @@ pub struct Tally {
 #[repr(C)]
 pub struct Rules {
     pub film: f32,
-    fluidity: f32,
+    pub fluidity: f32,
     pressure: f32,
     tension: f32,
     evaporation: f32,
@@ -68,6 +85,21 @@ impl Rules {
             step,
             padding: [0; 2],
         }
+    }
+
+    /// How far liquid of this depth raises a cell's head. Both are in cells.
+    pub fn lift(&self, depth: f32) -> f32 {
+        self.pressure * depth * (1.0 + depth / STIFF_DEPTH)
+    }
+
+    /// The inverse of [`Self::lift`].
+    pub fn depth(&self, lift: f32) -> f32 {
+        STIFF_DEPTH * ((0.25 + lift.max(0.0) / (self.pressure * STIFF_DEPTH)).sqrt() - 0.5)
+    }
+
+    /// What a cell holds at this head.
+    pub fn mass(&self, ground: &Ground, head: f32) -> u32 {
+        (self.depth(head - ground.height()) * ground.area() * UNIT) as u32
     }
 }
 
@@ -251,6 +283,28 @@ impl Automaton {
             self.dispatch(encoder, &self.kernels.census, &Rules::zeroed(), &work, &tallies)
         });
         gpu.read(&tallies, bricks.len())
+    }
+
+    /// The states of so many cells, of which only those in `ranges` are read. The others are zero.
+    pub fn read_states(&self, cells: usize, ranges: &[Range<usize>]) -> Result<Vec<State>, GpuError> {
+        let bytes = |cells: usize| (cells * size_of::<State>()) as u64;
+        let total = ranges.iter().map(Range::len).sum();
+        let packed: Vec<State> = self.kernels.gpu.read_with(bytes(total), |encoder, into| {
+            let mut first = 0;
+            for range in ranges {
+                encoder.copy_buffer_to_buffer(
+                    &self.states[0],
+                    bytes(range.start),
+                    into,
+                    bytes(first),
+                    bytes(range.len()),
+                );
+                first += range.len();
+            }
+        })?;
+        let mut states = vec![[0; 4]; cells];
+        ranges.iter().cloned().flatten().zip(packed).for_each(|(cell, state)| states[cell] = state);
+        Ok(states)
     }
 
     pub fn read(&self, cells: usize) -> Result<(Vec<State>, Vec<Stain>), GpuError> {

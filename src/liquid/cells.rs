@@ -71,6 +71,14 @@ impl Cells {
         self.by_brick.get(&key).cloned().unwrap_or_default()
     }
 
+    /// The cells of these bricks, in as few ranges as they make.
+    pub fn ranges(&self, keys: impl IntoIterator<Item = BrickKey>) -> Vec<Range<usize>> {
+        let mut ranges: Vec<_> =
+            keys.into_iter().map(|key| self.of(key)).filter(|cells| !cells.is_empty()).collect();
+        ranges.sort_unstable_by_key(|cells| cells.start);
+        ranges.chunk_by(|a, b| a.end == b.start).map(|run| run[0].start..run[run.len() - 1].end).collect()
+    }
+
     /// Lays out these bricks, and returns those that have cells; or if there would be more than
     /// `most` cells in all, stops short and returns nothing.
     pub fn grow(&mut self, mesh: &Mesh, keys: Vec<BrickKey>, most: usize) -> Option<Vec<BrickKey>> {

@@ -26,6 +26,12 @@ const MOST_CLING: f32 = 7.0;
 /// With less room below, as in a crease, a drop cannot form.
 const LEAST_FALL_CELLS: f64 = 4.0;
 
+/// One, in the short numbers of a ground.
+const SHORT_ONE: f32 = 1024.0;
+
+/// A link's neighbour takes so many of its bits.
+const NEIGHBOUR_BITS: u32 = 24;
+
 /// The structs of `liquid.wgsl`.
 pub mod gpu_data {
     /// For each link, the neighbour's index in the low 24 bits, and the conductance in 64ths above.
@@ -50,6 +56,29 @@ pub mod gpu_data {
         pub cling: u16,
     }
 
+    impl Ground {
+        pub(super) const HANGS: u16 = 1 << 15;
+
+        /// In cells.
+        pub fn height(&self) -> f32 {
+            self.height as f32 / super::UNIT
+        }
+
+        /// In square cells.
+        pub fn area(&self) -> f32 {
+            f32::from(self.area) / super::SHORT_ONE
+        }
+
+        pub fn drips(&self) -> bool {
+            self.brink > 0 || self.cling & Self::HANGS != 0
+        }
+
+        /// About how far it falls in a cell.
+        pub fn slope(&self) -> f32 {
+            f32::from(self.downhill) / super::SHORT_ONE
+        }
+    }
+
     #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
     #[repr(C)]
     pub struct Place {
@@ -57,6 +86,33 @@ pub mod gpu_data {
         pub position: [f32; 3],
         /// Signed shares of 127. The fourth is not zero on a sheet.
         pub normal: [i8; 4],
+    }
+}
+
+/// A copy of what the GPU has of each cell.
+#[derive(Default)]
+pub struct Terrain(Vec<(gpu_data::Links, gpu_data::Ground)>);
+
+impl Terrain {
+    /// New cells have no links and no area.
+    pub fn make_room(&mut self, cells: usize) {
+        self.0.resize(cells, bytemuck::Zeroable::zeroed());
+    }
+
+    pub fn set(&mut self, first: usize, links: &[gpu_data::Links], grounds: &[gpu_data::Ground]) {
+        for (own, (&links, &ground)) in self.0[first..].iter_mut().zip(links.iter().zip(grounds)) {
+            *own = (links, ground);
+        }
+    }
+
+    pub fn ground(&self, cell: u32) -> &gpu_data::Ground {
+        &self.0[cell as usize].1
+    }
+
+    /// Each neighbour, with the conductance.
+    pub fn links(&self, cell: u32) -> impl Iterator<Item = (u32, f32)> {
+        let links = self.0[cell as usize].0.iter().take_while(|&&link| link != 0);
+        links.map(|link| (link % (1 << NEIGHBOUR_BITS), (link >> NEIGHBOUR_BITS) as f32 / 64.0))
     }
 }
 
@@ -83,7 +139,7 @@ pub fn ground(
     });
     let (mut links, mut conductance, mut downhill, mut rise) = ([0; MOST_LINKS], 0.0, 0.0, 0.0);
     for (link, (other, sixty_fourths)) in links.iter_mut().zip(mutual) {
-        *link = other | sixty_fourths << 24;
+        *link = other | sixty_fourths << NEIGHBOUR_BITS;
         conductance += sixty_fourths as f32 / 64.0;
         let fall = (height(cell) - height(&cells[other as usize])) as f32 / UNIT;
         downhill += sixty_fourths as f32 / 64.0 * fall.max(0.0);
@@ -112,7 +168,7 @@ pub fn ground(
     let slope = gravity.reject_from_normalized(cell.normal).length();
     let streaked = cell.position - down * cell.position.dot(down) * (1.0 - STREAKS.recip());
     let rough = (0.53 + noise(streaked / ROUGHNESS_CELLS) / 0.15).clamp(0.0, 1.0);
-    let short = |value: f32| (value * 1024.0).ceil() as u16;
+    let short = |value: f32| (value * SHORT_ONE).ceil() as u16;
     let ground = gpu_data::Ground {
         height: height(cell),
         area: short(region.area),
@@ -121,7 +177,7 @@ pub fn ground(
         // Liquid that comes down a long link has fallen further, so the barrier is higher there.
         roughness: short(rough * (0.4 * slope + 0.6 * rise)),
         brink: short(region.brink.dot(gravity).max(0.0)),
-        cling: short(cling) | u16::from(hangs) << 15,
+        cling: short(cling) | if hangs { gpu_data::Ground::HANGS } else { 0 },
     };
     (links, ground)
 }

@@ -14,9 +14,12 @@ use super::{
     Kernels, LiquidMap, Look, UNIT,
     automaton::{Addition, Automaton, MOST_CELLS, Rules, Tally, Work},
     cells::{Cells, around, brick_at, distinct},
-    ground,
+    ground::{self, Terrain},
+    heaps, levelling,
     links::{self, Region},
+    pools::Pools,
     stain,
+    survey::{DEEP, Survey},
 };
 use crate::{
     document::{LiquidSettings, Masses, Spill, WetCell},
@@ -30,6 +33,13 @@ use crate::{
 
 /// Liquid moves well under a cell a step, so it does not cross a brick in so many.
 const STEPS_PER_CENSUS: u32 = 8;
+
+/// Deep liquid is surveyed at each census; but once it lies still, only after so many steps.
+const STEPS_PER_CALM_SURVEY: u32 = 8 * STEPS_PER_CENSUS;
+
+/// It lies still if a survey changes fewer than one in so many of the cells that it reads. What is
+/// left then is small enough for the automaton.
+const CELLS_PER_CALM_CHANGE: usize = 32;
 
 /// In cells, at the middle of a pour; and for each step of a tap.
 const POUR_DEPTH: f32 = 1.2;
@@ -79,6 +89,7 @@ pub struct Run {
     shaped: FxHashSet<BrickKey>,
     /// The bricks whose cells are on the GPU.
     bricks: BTreeMap<BrickKey, Stepped>,
+    terrain: Terrain,
     automaton: Automaton,
     awake: Option<Work>,
     taps: Vec<Work>,
@@ -86,6 +97,10 @@ pub struct Run {
     tap_mass: u64,
     steps: u32,
     masses: Masses,
+    /// Whether the bricks' tallies and the masses are up to date.
+    counted: bool,
+    /// Whether the last survey found little to move, and nothing has been poured since.
+    calm: bool,
 }
 
 impl Run {
@@ -108,6 +123,7 @@ impl Run {
             regions,
             shaped,
             bricks,
+            terrain: Terrain::default(),
             automaton,
             awake: None,
             taps,
@@ -115,6 +131,8 @@ impl Run {
             tap_mass: 0,
             steps,
             masses,
+            counted: false,
+            calm: false,
         };
         run.restore(&spill.cells)?;
         Ok(run)
@@ -187,8 +205,13 @@ impl Run {
     ) -> Result<(), LiquidError> {
         let (additions, _) = self.under(dab, radius, color, POUR_DEPTH, cutaway)?;
         self.masses.poured_mass += mass_of(&additions);
-        self.automaton.pour(&self.rules(), &additions);
+        self.add(&additions);
         Ok(())
+    }
+
+    fn add(&mut self, additions: &[Addition]) {
+        self.automaton.pour(&self.rules(), additions);
+        (self.counted, self.calm) = (false, false);
     }
 
     /// Each as for [`Self::pour`].
@@ -247,37 +270,76 @@ impl Run {
             let batch = left.min(STEPS_PER_CENSUS - self.steps % STEPS_PER_CENSUS);
             let rules = (0..batch).map(|step| Rules::new(&self.settings, self.steps.wrapping_add(step)));
             self.automaton.step(rules, cells, &self.taps);
+            self.counted = false;
             self.masses.poured_mass += self.tap_mass * u64::from(batch);
             (left, updates) = (left - batch, updates + cells.count as u64 * u64::from(batch));
             self.steps = self.steps.wrapping_add(batch);
             if self.steps.is_multiple_of(STEPS_PER_CENSUS) {
-                self.take_census()?;
+                self.count()?;
                 let wet =
                     self.bricks.iter().filter(|(_, brick)| brick.tally.wet_cells > 0).map(|(key, _)| key);
                 self.wake(&wet.chain(&self.tap_bricks).copied().collect::<Vec<_>>(), true)?;
+                self.move_deep_liquid()?;
             }
         }
         Ok(updates)
     }
 
+    /// The tallies must be up to date, and the bricks round the wet ones awake.
+    fn move_deep_liquid(&mut self) -> Result<(), GpuError> {
+        let due = !self.calm || self.steps.is_multiple_of(STEPS_PER_CALM_SURVEY);
+        // Without gravity nothing is level, and a drop spreads by its own pressure.
+        if !due || self.settings.gravity == DVec3::ZERO {
+            return Ok(());
+        }
+        let deep_bricks = self.bricks.iter().filter(|(_, brick)| brick.tally.greatest_depth > DEEP);
+        let deep_bricks: Vec<BrickKey> = deep_bricks.map(|(&key, _)| key).collect();
+        if deep_bricks.is_empty() {
+            return Ok(());
+        }
+        let near: FxHashSet<BrickKey> = deep_bricks.iter().copied().flat_map(around).collect();
+        let ranges = self.cells.ranges(near);
+        let states = self.automaton.read_states(self.regions.len(), &ranges)?;
+        let mut survey = Survey::new(&self.cells.all, &self.terrain, self.rules(), states);
+        let deep = deep_bricks.into_iter().flat_map(|key| self.cells.of(key)).map(|cell| cell as u32);
+        let deep: Vec<u32> = deep.filter(|&cell| survey.is_deep(cell)).collect();
+
+        let pools = Pools::find(&survey, &deep);
+        heaps::slide(&mut survey, &deep, &pools, STEPS_PER_CENSUS);
+        pools.all.iter().for_each(|pool| levelling::level(&mut survey, pool));
+        let changes = survey.changes();
+        self.add(&changes);
+        self.calm = changes.len() * CELLS_PER_CALM_CHANGE < ranges.iter().map(|cells| cells.len()).sum();
+        Ok(())
+    }
+
     /// Counts on the GPU, and reads back only a few sums for each brick.
-    pub fn take_census(&mut self) -> Result<Census, GpuError> {
-        let awake = || self.bricks.iter().filter(|(_, brick)| brick.awake);
-        let ranges: Vec<[u32; 2]> = awake()
-            .map(|(&key, _)| self.cells.of(key))
-            .map(|cells| [cells.start as u32, cells.end as u32])
-            .collect();
+    fn count(&mut self) -> Result<(), GpuError> {
+        if self.counted {
+            return Ok(());
+        }
+        let awake = self.bricks.iter().filter(|(_, brick)| brick.awake).map(|(&key, _)| self.cells.of(key));
+        let ranges: Vec<[u32; 2]> = awake.map(|cells| [cells.start as u32, cells.end as u32]).collect();
         let tallies = self.automaton.census(&ranges)?;
-        let (mut census, mut moment) = (Census::default(), DVec3::ZERO);
         self.masses.wet_mass = 0;
         for (brick, tally) in self.bricks.values_mut().filter(|brick| brick.awake).zip(tallies) {
             self.masses.wet_mass += u64::from(tally.wet);
             self.masses.dried_mass += u64::from(tally.dried.wrapping_sub(brick.tally.dried));
             self.masses.dripped_mass += u64::from(tally.newly_dripped);
-            census.wet_cells += u64::from(tally.wet_cells);
-            census.neighbour_reads += u64::from(brick.links);
-            moment += glam::Vec4::from(tally.moment).truncate().as_dvec3();
             brick.tally = tally;
+        }
+        self.counted = true;
+        Ok(())
+    }
+
+    /// Waits for the GPU, unless nothing has moved since the last.
+    pub fn take_census(&mut self) -> Result<Census, GpuError> {
+        self.count()?;
+        let (mut census, mut moment) = (Census::default(), DVec3::ZERO);
+        for Stepped { tally, links, .. } in self.bricks.values().filter(|brick| brick.awake) {
+            census.wet_cells += u64::from(tally.wet_cells);
+            census.neighbour_reads += u64::from(*links);
+            moment += Vec3A::from(tally.moment).as_dvec3();
         }
         let centroid = (census.wet_cells > 0)
             .then(|| self.mesh.fit().to_world((moment / self.masses.wet_mass as f64).as_vec3()));
@@ -301,6 +363,7 @@ impl Run {
             self.shaped.insert(key);
         }
         self.automaton.make_room(self.cells.all.len());
+        self.terrain.make_room(self.cells.all.len());
         self.upload(new);
 
         let (mut woken, mut rested) = (Vec::new(), Vec::new());
@@ -349,6 +412,7 @@ impl Run {
                 .map(|cell| ground::place(cell, self.settings.resolution))
                 .collect();
             self.automaton.set_ground(cells.start, &links, &grounds, &places);
+            self.terrain.set(cells.start, &links, &grounds);
             for &key in run {
                 let own = links[self.cells.of(key).start - cells.start..][..self.cells.of(key).len()]
                     .as_flattened();
@@ -360,7 +424,7 @@ impl Run {
 
     /// Works the cells' states out afresh, or puts them to rest.
     fn refresh(&self, keys: Vec<BrickKey>, awake: bool) {
-        let color = [0, 0, 0, u16::from(!awake) << 15];
+        let color = [0, 0, 0, if awake { 0 } else { Addition::RESTS }];
         let cells = keys.into_iter().flat_map(|key| self.cells.of(key));
         self.automaton.pour(
             &self.rules(),
