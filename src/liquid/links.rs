@@ -1,8 +1,8 @@
 //! Which cells liquid passes between, and how readily.
 //!
-//! A cell's neighbours are those that can be reached over the mesh's own edges without leaving a
-//! small ball, so a link never crosses a gap or a wall, however thin. They are unfolded into the
-//! cell's plane, and it takes its Voronoi region among them. A link's conductance is the length of
+//! A cell's neighbours are those that can be reached over the mesh's own edges and seams without
+//! leaving a small ball, so a link never crosses a gap or a wall, however thin. They are unfolded into
+//! the cell's plane, and it takes its Voronoi region among them. A link's conductance is the length of
 //! the side that two regions share, over their distance. With those weights flow follows the slope
 //! exactly on any plane, whichever way the grid lies.
 
@@ -30,6 +30,12 @@ const BLADE: f32 = -0.7;
 
 /// Cells that face each other, with a lower cosine, are across a slit.
 const SLIT: f32 = -0.98;
+
+/// Open edges this close, in the cube, and with a greater cosine, are one seam that rounding has
+/// parted. It is looked for no nearer than the margin to an edge's end.
+const SEAM: f32 = 1e-5;
+const SEAM_MARGIN: f32 = 4.0 * SEAM;
+const PARALLEL: f32 = 0.999;
 
 /// Cells that lie very close would otherwise slow down everything round them.
 const MOST_CONDUCTANCE: f32 = 2.5;
@@ -105,15 +111,46 @@ fn flood(mesh: &Mesh, cell: &Cell, scale: f32, joined: &mut FxHashSet<u32>) -> b
     while let Some(triangle) = pending.pop() {
         let corners = mesh.corners(triangle).map(|corner| Vec3A::from(corner) * scale - cell.position);
         for (edge, across) in mesh.solid().neighbours(triangle).into_iter().enumerate() {
-            let (from, along) = (corners[edge], corners[(edge + 1) % 3] - corners[edge]);
-            let nearest = from + along * (-from.dot(along) / along.length_squared()).clamp(0.0, 1.0);
+            let nearest = nearest_to_origin(corners[edge], corners[(edge + 1) % 3]);
             if nearest.length_squared() <= REACH * REACH {
+                let across =
+                    across.or_else(|| across_seam(mesh, triangle, edge, (cell.position + nearest) / scale));
                 ends |= across.is_none();
                 pending.extend(across.filter(|&across| joined.insert(across)));
             }
         }
     }
     ends
+}
+
+/// At a T-junction, faces meet along a line but share no edge. This finds the one that lies against
+/// an open edge at `point`, which is in the cube.
+fn across_seam(mesh: &Mesh, triangle: u32, edge: usize, point: Vec3A) -> Option<u32> {
+    let ends = |triangle: u32, edge: usize| {
+        let corners = mesh.corners(triangle);
+        [edge, (edge + 1) % 3].map(|corner| Vec3A::from(corners[corner]))
+    };
+    // At its very end, every edge touches the next one of the same rim.
+    let [from, to] = ends(triangle, edge);
+    let point = point.move_towards(from.midpoint(to), SEAM_MARGIN);
+    let direction = (to - from).normalize_or_zero();
+    let lies_against = |[from, to]: [Vec3A; 2]| {
+        (to - from).normalize_or_zero().dot(direction).abs() > PARALLEL
+            && nearest_to_origin(from - point, to - point).length() <= SEAM
+    };
+    let mut walk = mesh.bvh().walk();
+    let near = std::iter::from_fn(|| {
+        walk.next(|low, high| (low.cmple(point + SEAM) & high.cmpge(point - SEAM)).all())
+    });
+    near.filter(|&other| other != triangle).find(|&other| {
+        let neighbours = mesh.solid().neighbours(other);
+        (0..3).any(|edge| neighbours[edge].is_none() && lies_against(ends(other, edge)))
+    })
+}
+
+/// On a segment.
+fn nearest_to_origin(from: Vec3A, to: Vec3A) -> Vec3A {
+    from.lerp(to, (from.dot(from - to) / from.distance_squared(to)).clamp(0.0, 1.0))
 }
 
 /// Anticlockwise corners, each with the neighbour beyond the side that starts there, and its distance.
