@@ -26,6 +26,9 @@ const MOST_CLING: f32 = 7.0;
 /// With less room below, as in a crease, a drop cannot form.
 const LEAST_FALL_CELLS: f64 = 4.0;
 
+/// Liquid leaves the edge of a level sheet as if it sloped so much. It would otherwise pile up there.
+const SAG: f32 = 0.25;
+
 /// One, in the short numbers of a ground.
 const SHORT_ONE: f32 = 1024.0;
 
@@ -168,6 +171,7 @@ pub fn ground(
     let slope = gravity.reject_from_normalized(cell.normal).length();
     let streaked = cell.position - down * cell.position.dot(down) * (1.0 - STREAKS.recip());
     let rough = (0.53 + noise(streaked / ROUGHNESS_CELLS) / 0.15).clamp(0.0, 1.0);
+    let sag = SAG * region.brink.length() * cell.normal.dot(gravity).abs();
     let short = |value: f32| (value * SHORT_ONE).ceil() as u16;
     let ground = gpu_data::Ground {
         height: height(cell),
@@ -176,7 +180,7 @@ pub fn ground(
         downhill: short(downhill),
         // Liquid that comes down a long link has fallen further, so the barrier is higher there.
         roughness: short(rough * (0.4 * slope + 0.6 * rise)),
-        brink: short(region.brink.dot(gravity).max(0.0)),
+        brink: short((region.brink.dot(gravity) + sag).max(0.0)),
         cling: short(cling) | if hangs { gpu_data::Ground::HANGS } else { 0 },
     };
     (links, ground)
