@@ -99,6 +99,13 @@ impl Cells {
         Some(keys.into_iter().filter(|&key| !self.of(key).is_empty()).collect())
     }
 
+    /// Forgets the bricks that were laid out after the first so many cells.
+    pub fn truncate(&mut self, cells: usize) {
+        self.by_brick.retain(|_, range| range.end <= cells);
+        self.all.truncate(cells);
+        self.all.shrink_to_fit();
+    }
+
     /// The cells in a box, as far as they have been laid out. It is in grid steps.
     pub fn within(&self, level: Level, min: Vec3A, max: Vec3A) -> impl Iterator<Item = usize> {
         let (low, high) = (brick_place(min), brick_place(max));

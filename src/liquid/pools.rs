@@ -28,9 +28,9 @@ const GENTLE: f32 = DIP / REACH;
 /// ground grows evenly all round.
 const RISE_WITH_DISTANCE: f32 = 1.0 / 64.0;
 
-/// While a pool has ground left to cover, it stands no more than so many cells above that ground.
+/// While a pool has ground left to cover, it stands only so many cells higher than covers it deeply.
 /// Any higher, it would wet the walls above the level at which it ends.
-const ADVANCING_HEAD: f32 = 1.5;
+const ADVANCING_HEAD: f32 = 1.0;
 
 pub struct Pool {
     pub cells: Vec<u32>,
@@ -121,7 +121,7 @@ impl Flood<'_> {
             if self.owners[cell as usize] == self.number {
                 continue;
             } else if self.distance(cell, source) > self.reach {
-                pool.ceiling = pool.ceiling.min(height as f32 / UNIT + rules.lift(DEEP).max(ADVANCING_HEAD));
+                pool.ceiling = pool.ceiling.min(height as f32 / UNIT + rules.lift(DEEP) + ADVANCING_HEAD);
                 continue;
             }
             let (ground, mass) = (terrain.ground(cell), survey.mass(cell));

@@ -99,7 +99,7 @@ pub struct Run {
     masses: Masses,
     /// Whether the bricks' tallies and the masses are up to date.
     counted: bool,
-    /// Whether the last survey found little to move, and nothing has been poured since.
+    /// Whether the last survey found little to move, and nothing has been poured or set since.
     calm: bool,
 }
 
@@ -186,6 +186,7 @@ impl Run {
 
     /// The resolution must be the same.
     pub fn set(&mut self, settings: LiquidSettings) {
+        self.calm = false;
         if std::mem::replace(&mut self.settings, settings).gravity != settings.gravity {
             self.upload(self.bricks.keys().copied().collect());
         }
@@ -240,14 +241,13 @@ impl Run {
         let mut tree = Tree::new(Arc::clone(&self.mesh));
         let ids =
             tree.select(self.level, false, MOST_CELLS / 40, reaches).ok_or(LiquidError::TooManyCells)?;
-        let keys = self.cells.grow(&self.mesh, ids.into_iter().map(|id| tree[id].key).collect(), MOST_CELLS);
+        let mut keys = self.grow(ids.into_iter().map(|id| tree[id].key).collect())?;
         let share = |cell: &super::cells::Cell| {
             let there = cell.wound_normal(&self.mesh).dot(dab.normal.into()) > 0.05
                 && cutaway.shows(&self.mesh, cell.triangle, (cell.position / scale).as_dvec3());
             f32::from(there)
                 * (1.0 - (cell.position / scale).distance_squared(center) / (radius * radius)).max(0.0).sqrt()
         };
-        let mut keys = keys.ok_or(LiquidError::TooManyCells)?;
         let wetted = keys
             .iter()
             .flat_map(|&key| self.cells.of(key))
@@ -386,7 +386,16 @@ impl Run {
     /// These bricks and their neighbours, as far as they have cells; sorted.
     fn widen(&mut self, keys: &[BrickKey]) -> Result<Vec<BrickKey>, LiquidError> {
         let all: FxHashSet<BrickKey> = keys.iter().copied().flat_map(around).collect();
-        self.cells.grow(&self.mesh, distinct(all.into_iter()), MOST_CELLS).ok_or(LiquidError::TooManyCells)
+        self.grow(distinct(all.into_iter()))
+    }
+
+    /// Lays out these bricks, and returns those that have cells. If there are too many, it drops the
+    /// cells that the GPU has no place for, which would crowd out every later pour.
+    fn grow(&mut self, keys: Vec<BrickKey>) -> Result<Vec<BrickKey>, LiquidError> {
+        self.cells.grow(&self.mesh, keys, MOST_CELLS).ok_or_else(|| {
+            self.cells.truncate(self.regions.len());
+            LiquidError::TooManyCells
+        })
     }
 
     fn upload(&mut self, mut keys: Vec<BrickKey>) {
