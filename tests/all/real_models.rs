@@ -97,16 +97,16 @@ fn liquid_collects_in_the_goblet_and_ends_level() {
     let mut studio = Studio::with_gpu(&goblet, 64);
 
     // It is 99 tall, and its floor is at 11.7. The liquid runs down the -x side, past overhangs.
-    studio.run("Navigate(Up(Z)), Liquid(resolution: 128, drying: 0)");
+    studio.run("Navigate(Up(Z)), Liquid(drying: 0)");
     for _ in 0..60 {
-        studio.run("Pour(at: (-17, 0, 50), radius: 9), Simulate(steps: 50)");
+        studio.run("Pour(at: (-17, 0, 50), radius: 9), Simulate(steps: 20)");
     }
-    let settled = census(&mut studio, "Simulate(steps: 8000)");
+    let settled = census(&mut studio, "Simulate(steps: 2000)");
     let mut points = wet_points(&studio);
     points.retain(|point| point.x > 0.0);
     // Doubling the angle spreads the half that has no trail all round.
     let round = |across: DVec2| across.rotate(across);
     let (lowest, highest) = unevenness(&points, |point| (round(point.truncate()), point.z));
     assert!(settled.masses.dripped_mass == 0 && settled.centroid.unwrap().z < 15.0, "{settled:?}");
-    assert!(lowest > 12.5 && highest - lowest < 2.0 * 99.0 / 128.0, "from {lowest} to {highest}");
+    assert!(lowest > 12.5 && highest - lowest < 2.0 * 99.0 / 512.0, "from {lowest} to {highest}");
 }
