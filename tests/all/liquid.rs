@@ -486,3 +486,14 @@ fn every_liquid_file_is_a_preset_and_wrong_settings_lose_nothing() {
         assert_eq!(census(&mut studio, "Simulate(steps: 0)"), before);
     }
 }
+
+#[test]
+fn a_pour_that_is_refused_leaves_room_for_the_next() {
+    // Together they have a tenth more cells than fit, which shows only once most are laid out.
+    let sheet = Soup::default().with_sheet("", [1, 1], |u, v| dvec3(u, v, 0.0));
+    let mut studio = Studio::with_gpu(&sheet.with_sheet("", [1, 1], |u, v| dvec3(u, 0.1 * v, -0.1)), 64);
+    studio.run(&format!("Liquid(resolution: 2048), {}", pour(dvec3(0.1, 0.1, 0.0), 0.005)));
+    assert!(studio.refusal(&pour(dvec3(0.5, 0.5, 0.0), 1.0)).contains("more cells than the GPU can hold"));
+    census(&mut studio, &pour(dvec3(0.9, 0.9, 0.0), 0.005));
+    assert!(studio.editor.liquid().unwrap().run().unwrap().map().cells < 100_000);
+}
