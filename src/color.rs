@@ -108,15 +108,32 @@ impl Texel {
     /// A layer's texel in linear light, premultiplied.
     #[inline(always)]
     pub fn to_paint(self) -> Vec4 {
-        let t = (self.0 >> 24) as f32 * (1.0 / 255.0);
-        let curved = 2.0 * t.min(1.0 - t).powi(2);
-        self.rgb().to_linear().extend(1.0) * if t < 0.5 { curved } else { 1.0 - curved }
+        PAINTS.of(self)
     }
 
     #[inline]
     pub fn rgb(self) -> Srgb {
         let [rgb @ .., _] = self.0.to_le_bytes();
         Srgb(rgb)
+    }
+}
+
+/// For each byte, its linear light and its alpha.
+pub struct PaintTable([[f32; 2]; 256]);
+
+pub static PAINTS: LazyLock<PaintTable> = LazyLock::new(|| {
+    PaintTable(std::array::from_fn(|byte| {
+        let t = byte as f32 / 255.0;
+        [decode(byte as u8), if t < 0.5 { 2.0 * t * t } else { 1.0 - 2.0 * (1.0 - t) * (1.0 - t) }]
+    }))
+});
+
+impl PaintTable {
+    /// [`Texel::to_paint`], for a loop that has the table at hand.
+    #[inline(always)]
+    pub fn of(&self, texel: Texel) -> Vec4 {
+        let entry = |byte: u32| &self.0[(texel.0 >> (8 * byte) & 0xff) as usize];
+        Vec4::new(entry(0)[0], entry(1)[0], entry(2)[0], 1.0) * entry(3)[1]
     }
 }
 

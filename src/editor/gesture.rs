@@ -9,8 +9,8 @@ use crate::{
     document::{CanvasId, Document, Edit, Hit, Site},
     layers::{Change, Patch, Room},
     paint::{
-        Brush, Contact, Imprint, Ink, PathWalker, Picture, Reach, Recipe, Stabiliser, Stamper, Stencil,
-        Stroke,
+        Brush, Cloner, Contact, Imprint, Ink, PathWalker, Picture, Reach, Recipe, Stabiliser, Stamper,
+        Stencil, Stroke,
     },
     tree::Level,
     view::View,
@@ -207,7 +207,7 @@ impl Gesture {
                     CloneSource::Offset(offset) => offset,
                 };
                 self.kit.source = Some(CloneSource::Offset(offset));
-                Ink::Clone((fit.direction_to_cube(offset) / fit.size).as_vec3())
+                Ink::Clone(Arc::new(Cloner::new((fit.direction_to_cube(offset) / fit.size).as_vec3())))
             }
             _ if self.kit.brush.color_jitter > 0.0 => Ink::Varied,
             _ => Ink::Flat(self.kit.brush.color),

@@ -53,7 +53,7 @@ impl Tool {
         /// Of tools that only need their dabs to overlap.
         const LOOSE_SPACING: f32 = 0.3;
         /// A smudge with wider steps shows each one, and with more flow it never fades.
-        const SMUDGE: (f32, f32) = (0.1, 0.85);
+        const SMUDGE: (f32, f32) = (0.1, 0.6);
         match self {
             Self::Smudge => Brush {
                 spacing: brush.spacing.min(SMUDGE.0),
@@ -62,6 +62,8 @@ impl Tool {
                 drops: 0,
                 ..brush
             },
+            // Turning each dab keeps the grid that it picks up with from showing.
+            Self::Blur => Brush { angle_jitter: 1.0, ..brush },
             _ if self.has_character() => brush,
             _ => {
                 brush.with_preset(&Preset { spacing: LOOSE_SPACING, pressure_size: 0.0, ..Preset::default() })

@@ -1,6 +1,7 @@
 //! Flattening a brick's layers into one colour for each texel.
 
 use glam::Vec3;
+use smallvec::SmallVec;
 
 use super::{Adjustment, Channel, Layer, Target, modes::LUMINANCE};
 use crate::{
@@ -27,6 +28,18 @@ impl<'a> Stack<'a> {
 
     pub fn visible(&self) -> impl Iterator<Item = &'a Layer> + use<'a> {
         self.layers.iter().filter(|layer| layer.settings.visible)
+    }
+
+    /// Asks for every layer's texels at once. Waiting for memory takes longer than blending, and so
+    /// the waits overlap.
+    #[inline(always)]
+    fn prefetch(&self, key: BrickKey) {
+        if self.layers.len() > 2 {
+            let found: SmallVec<[_; 16]> =
+                self.visible().filter_map(|layer| layer.color.bricks.get(&key)).collect();
+            let lines = found.iter().flat_map(|texels| texels.stored().iter().step_by(LANES));
+            std::hint::black_box(lines.fold(0, |all, texel| all ^ texel.0));
+        }
     }
 
     /// The colour wherever no layer has a brick.
@@ -87,10 +100,15 @@ impl Unpacker {
             Some(into)
         }
         let wet = |mask: bool| wet.filter(|wet| wet.1 == mask).map(|wet| wet.0);
-        let Some(colors) = wet(false).or_else(|| load(&layer.color, key, count, &mut self.color)) else {
-            return;
+        let colors = match wet(false) {
+            Some(wet) => Some(wet),
+            None => load(&layer.color, key, count, &mut self.color),
         };
-        let masks = wet(true).or_else(|| load(layer.mask.as_ref()?, key, count, &mut self.mask));
+        let Some(colors) = colors else { return };
+        let masks = match (wet(true), &layer.mask) {
+            (None, Some(mask)) => load(mask, key, count, &mut self.mask),
+            (wet, _) => wet,
+        };
         let (opacity, adjustment) = (layer.settings.opacity, layer.settings.adjustment);
         let adjusted = adjustment != Adjustment::default();
         for (run, texels) in colors.0[..count.div_ceil(LANES)].iter().enumerate() {
@@ -142,6 +160,7 @@ impl Blender {
         count: usize,
         flat: &mut Texels,
     ) {
+        key.inspect(|&key| stack.prefetch(key));
         self.begin(stack, count);
         self.lay(simd, stack, 0..stack.layers.len(), (key, count), None);
         self.end(simd, stack, count, flat);
@@ -157,9 +176,15 @@ impl Blender {
         (wet, Surround { below, above }): (Target, &Surround),
         flat: &mut Texels,
     ) {
-        self.begin(stack, count);
-        self.light[..below.len()].copy_from_slice(below);
         let first = if below.is_empty() { 0 } else { wet.layer };
+        match below.is_empty() {
+            true => self.begin(stack, count),
+            false => self
+                .light
+                .iter_mut()
+                .zip(below)
+                .for_each(|(light, below)| *light = Vec3x16::load(simd, below).to_arrays()),
+        }
         let end = if above.is_empty() { stack.layers.len() } else { wet.layer + 1 };
         self.lay(simd, stack, first..end, (Some(key), count), Some(wet));
         for (light, [black, white]) in self.light.iter_mut().zip(above) {
@@ -192,6 +217,7 @@ impl Blender {
         let shows = |layer: &&Layer| {
             layer.settings.visible && (layer.color.fill != Texel::CLEAR || !layer.color.bricks.is_empty())
         };
+        stack.prefetch(key);
         let (lower, upper) = (&stack.layers[..layer], &stack.layers[layer + 1..]);
         let (runs, mut surround) =
             (count.div_ceil(LANES), Surround { below: Box::default(), above: Box::default() });

@@ -4,7 +4,7 @@ use glam::{Vec3, Vec4};
 
 use super::Channel;
 use crate::{
-    color::Texel,
+    color::{PAINTS, PaintTable, Texel},
     tree::{BrickId, Detail, Filter, Tree},
 };
 
@@ -17,13 +17,13 @@ pub struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    /// A function that gives the paint at a position in the cube, on a face with a normal. It is in
-    /// linear light and premultiplied, and none where the surface is not.
     #[inline(always)]
-    pub fn sampler(self) -> impl FnMut(Vec3, Vec3) -> Option<Vec4> + use<'a> {
-        let mut filter = Filter::new(self.tree, move |id| self.leaf(id));
-        #[inline(always)]
-        move |position, normal| filter.at(self.detail.level_at(position), position, || normal, paint_at)
+    pub fn sampler(self) -> Sampler<'a, impl Fn(BrickId) -> Option<&'a [Texel]>> {
+        Sampler {
+            filter: Filter::new(self.tree, move |id| self.leaf(id)),
+            detail: self.detail,
+            paints: &PAINTS,
+        }
     }
 
     /// A leaf's values as they are stored.
@@ -35,7 +35,29 @@ impl<'a> Reader<'a> {
     }
 }
 
+pub struct Sampler<'a, Fetch> {
+    filter: Filter<'a, &'a [Texel], Fetch>,
+    detail: &'a Detail,
+    paints: &'static PaintTable,
+}
+
+impl<'a, Fetch: Fn(BrickId) -> Option<&'a [Texel]>> Sampler<'a, Fetch> {
+    /// The paint at a position in the cube, on a face with a normal. It is in linear light and
+    /// premultiplied, and none where the surface is not.
+    #[inline(always)]
+    pub fn at(&mut self, position_cube: Vec3, normal: Vec3) -> Option<Vec4> {
+        self.filter.at(
+            self.detail.level_at(position_cube),
+            position_cube,
+            || normal,
+            #[inline(always)]
+            |stored, rank| self.paints.of(stored_at(stored, rank)),
+        )
+    }
+}
+
+/// A constant has one value for all ranks.
 #[inline(always)]
-pub(super) fn paint_at(stored: &[Texel], rank: usize) -> Vec4 {
-    stored[rank.min(stored.len() - 1)].to_paint()
+pub(super) fn stored_at(stored: &[Texel], rank: usize) -> Texel {
+    stored[rank.min(stored.len() - 1)]
 }

@@ -4,7 +4,7 @@ use glam::{U8Vec3, Vec3A, Vec4};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Canvas, Channel, Layer, Patch, Reader, Target, reader::paint_at};
+use super::{Canvas, Channel, Layer, Patch, Reader, Target, reader::stored_at};
 use crate::{
     color::Texel,
     progress::Progress,
@@ -238,8 +238,9 @@ fn interpolated<'a>(
     Texels::from_paints(brick.texels(), |paints| {
         brick.for_each_center(|rank, center| {
             let normal = || brick.normals(tree.mesh())[rank].direction();
-            paints[rank] =
-                filter.at(coarser, center, normal, paint_at).unwrap_or_else(|| channel.fill.to_paint());
+            paints[rank] = filter
+                .at(coarser, center, normal, |stored, rank| stored_at(stored, rank).to_paint())
+                .unwrap_or_else(|| channel.fill.to_paint());
         });
     })
 }
@@ -262,7 +263,8 @@ fn averaged(reader: Reader, id: BrickId) -> Texels {
             };
             tree[source].mask.for_each(|rank, [x, y, z, _]| {
                 if let Some(own) = brick.rank(corner + U8Vec3::new(x, y, z).as_uvec3() / 2) {
-                    sums[own] = (sums[own].0 + paint_at(stored, rank) * weight, sums[own].1 + weight);
+                    sums[own] =
+                        (sums[own].0 + stored_at(stored, rank).to_paint() * weight, sums[own].1 + weight);
                 }
             });
         }

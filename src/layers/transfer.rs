@@ -161,10 +161,10 @@ impl Mover<'_> {
         });
         let texels = |target: &Target| {
             let channel = target.of(layers);
-            let mut sample = Reader { tree, detail, channel }.sampler();
+            let mut sampler = Reader { tree, detail, channel }.sampler();
             Texels::from_paints(points.len(), |paints| {
                 for (paint, &(position, normal)) in paints.iter_mut().zip(&points) {
-                    *paint = sample(position, normal).unwrap_or_else(|| channel.fill.to_paint());
+                    *paint = sampler.at(position, normal).unwrap_or_else(|| channel.fill.to_paint());
                 }
             })
         };

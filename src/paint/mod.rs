@@ -1,6 +1,7 @@
 //! Brushes and strokes: from a path to dabs, from dabs to imprints, and from those to texels.
 
 mod brush;
+mod cloning;
 mod dab;
 mod grain;
 mod ink;
@@ -23,6 +24,7 @@ mod wet_brick;
 
 pub use self::{
     brush::{Brush, BrushChange, Preset, Reach},
+    cloning::Cloner,
     dab::{Dab, Imprint},
     ink::Ink,
     interior_fill::{Band, Filling, fill_interior},

@@ -16,7 +16,7 @@ use crate::{
     lanes::*,
     mesh::Mesh,
     section::Cutaway,
-    tree::{BRICK_SIDE, BrickKey, Normalx16},
+    tree::{BRICK_SIDE, Brick, Normalx16},
     view::{Camera, DepthMap, Probe, Sight},
 };
 
@@ -86,6 +86,8 @@ pub struct BrickTest<'a> {
     /// The centre of the brick's first texel, in the eye's space.
     origin: Vec3,
     probe: Option<Probe<'a>>,
+    /// There the visible face passes through the texels of both sides.
+    on_wall: bool,
 }
 
 impl Eye {
@@ -95,10 +97,15 @@ impl Eye {
         self.depths.is_none().then(|| self.sight.sees_front(dab.center, dab.normal))
     }
 
-    pub fn test(&self, key: BrickKey) -> BrickTest<'_> {
+    pub fn test(&self, &Brick { key, wall, .. }: &Brick) -> BrickTest<'_> {
         let depth = self.sight.point(key.corner() + BRICK_SIDE as f32 / 2.0).z;
         let probe = self.depths.as_ref().map(|depths| depths.probe(depth));
-        BrickTest { eye: self, origin: self.sight.point(key.corner() + 0.5).into(), probe }
+        BrickTest {
+            eye: self,
+            origin: self.sight.point(key.corner() + 0.5).into(),
+            probe,
+            on_wall: wall.is_some(),
+        }
     }
 }
 
@@ -132,7 +139,8 @@ impl BrickTest<'_> {
         let agrees = (cosine * beyond.select(splat(simd, *side), seen.side)).simd_gt(0.0) | normals.two_sided;
         let unhidden = agrees & (beyond | height.simd_le(extent + SLACK.0));
         let on_it = !beyond & height.abs().simd_le(extent + SLACK.1) & to_seen.0[2].simd_gt(-DEEPEST.1);
-        let visible = (unhidden | on_it) & to_seen.0[2].simd_gt(-DEEPEST.0);
+        let visible =
+            if self.on_wall { unhidden } else { unhidden | on_it } & to_seen.0[2].simd_gt(-DEEPEST.0);
         (visible.select(facing(normals, cosine.abs()), splat(simd, 0.0)), cosine.simd_gt(0.0))
     }
 }

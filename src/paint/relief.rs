@@ -18,7 +18,7 @@ use crate::{
     tree::{Brick, BrickId, Filter, Level, Tree},
 };
 
-const RAYS: u32 = 20;
+const RAYS: u32 = 24;
 const GOLDEN_ANGLE: f32 = 2.399_963;
 /// Samples along the size of a feature, at least.
 const SAMPLES: f32 = 3.5;
@@ -26,8 +26,10 @@ const SAMPLES: f32 = 3.5;
 const OCCLUSION_REACH: f32 = 8.0;
 /// Rays start this share of the size off the surface, which spares them its finest roughness.
 const LIFT: f32 = 0.02;
+/// Faces that differ from the mean by less than this cosine, 8°, are facets of one curve.
+const SMOOTH: f32 = 0.99;
 /// Paint fades in over this much of a measure.
-const SOFTNESS: f32 = 0.3;
+const SOFTNESS: f32 = 0.5;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Feature {
@@ -152,14 +154,20 @@ impl Relief {
             mesh.solid().outwards(point.triangle).unwrap_or(1f32.copysign(point.normal.dot(up) + 1e-6));
         // How nearly rays meet the surface, on average. They leave it at sines from `low` to `high`.
         let nearness = |side: f32, (low, high): (f32, f32), reach: f32| {
-            let normal = point.normal * outwards * side;
+            // The smooth normal hides the facets of a curved surface, but at an edge it would point rays into a face.
+            let normal = if smooth_normal.dot(point.normal) > SMOOTH { smooth_normal } else { point.normal }
+                * outwards
+                * side;
             let ((u, v), origin) = (normal.any_orthonormal_pair(), point.position + normal * LIFT * size);
+            // A face of another part that is buried in this one makes no edge.
+            let counts =
+                |face, _| side > 0.0 || mesh.solid().shell_of(face) == mesh.solid().shell_of(point.triangle);
             let ray = |index: u32| {
                 let rise = low + (high - low) * (index as f32 + 0.5) / RAYS as f32;
                 let across = Vec2::from_angle(GOLDEN_ANGLE * index as f32) * (1.0 - rise * rise).sqrt();
                 let direction = (u * across.x + v * across.y + normal * rise).as_dvec3();
-                let hit = mesh.cast_within(Ray { origin: origin.as_dvec3(), direction }, reach, |_, _| true);
-                // The far side of a thin wall is no edge.
+                let hit = mesh.cast_within(Ray { origin: origin.as_dvec3(), direction }, reach, counts);
+                // Nor does the far side of a thin wall.
                 let hit = hit.filter(|hit| side > 0.0 || hit.normal.dot(point.normal) > -0.8);
                 hit.map_or(0.0, |hit| 1.0 - hit.position.distance(origin) / reach)
             };
@@ -170,7 +178,7 @@ impl Relief {
             Feature::Anywhere => 1.0,
             Feature::Cavities => (2.0 * nearness(1.0, (0.0, 0.35), size)).sqrt(),
             Feature::Edges => (2.0 * nearness(-1.0, (0.0, 0.35), size)).sqrt(),
-            Feature::Occlusion => 2.0 * nearness(1.0, (0.1, 1.0), OCCLUSION_REACH * size),
+            Feature::Occlusion => (2.0 * nearness(1.0, (0.05, 0.95), OCCLUSION_REACH * size)).sqrt(),
             Feature::Up => (smooth_normal * outwards).dot(up).max(0.0).powi(2),
         };
         Some(measure.min(1.0))

@@ -85,7 +85,7 @@ impl Run {
         }
         leave_out_what_is_gone(simd, &mut runs, cutaway, (mesh, brick, inside));
         if let Reacher::Eye(eye) = reacher {
-            let mut test = eye.test(brick.key);
+            let mut test = eye.test(brick);
             for run in &mut runs {
                 let (reached, front) = test.reached(simd, run.places(simd).0, &run.normals(simd));
                 let normals = i32x16::load_array(simd, run.normals);

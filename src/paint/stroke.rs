@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::{
-    Dab, Imprint, Ink, Picture, Reach, Stencil, dab::CELL_DIAGONAL, picture::Alphas, reach::Reacher,
+    Cloner, Dab, Imprint, Ink, Picture, Reach, Stencil, dab::CELL_DIAGONAL, picture::Alphas, reach::Reacher,
     run::Touch, smear::Pickup, wet_brick::WetBrick,
 };
 use crate::{
@@ -19,7 +19,7 @@ use crate::{
     mesh::{Bounds, Mesh},
     progress::Progress,
     section::Cutaway,
-    tree::{BrickId, BrickKey, Level},
+    tree::{Brick, BrickId, BrickKey, Level},
     view::Camera,
     workers,
 };
@@ -224,13 +224,12 @@ impl Stroke {
                 imprints.iter().map(|imprint| (imprint.dab.center.into(), imprint.radius)).collect();
             self.refined.append(canvas.refine(&balls, least_level, room)?);
         }
-        if let &Ink::Clone(offset) = ink {
+        if let Ink::Clone(cloner) = ink {
             let source = |imprint: &Imprint| {
-                let aim = imprint.dab.center + copies[imprint.copy].transform_vector3(offset);
+                let aim = imprint.dab.center + copies[imprint.copy].transform_vector3(cloner.offset);
                 let center =
                     self.applicator.mesh.nearest(aim.as_dvec3()).map_or(aim, |nearest| nearest.position);
-                // Whole bricks are cloned, however little of them is covered.
-                (Vec3A::from(center), imprint.radius + 16.0 * canvas.level().texel())
+                (Vec3A::from(center), imprint.radius + Cloner::margin(canvas.level()))
             };
             let sources: Vec<_> = imprints.iter().map(source).collect();
             let reaches =
@@ -264,16 +263,21 @@ impl Stroke {
             .map(|(id, wet)| (&under.tree[*id], wet))
             .filter(|(brick, _)| imprint.reaches(brick.key))
             .collect();
-        let pick_up = |reached: &mut [(&crate::tree::Brick, &mut WetBrick)]| {
+        let pick_up = |reached: &mut [(&Brick, &mut WetBrick)]| {
             let texel = reached
                 .iter()
                 .map(|(brick, _)| brick.key.level().texel())
                 .fold(Level::FINEST.texel(), f32::max);
-            let mut pickup = Pickup::new(imprint, texel, blurs);
-            vectorized!(simd => reached.iter().for_each(#[inline(always)] |(brick, wet)| wet.give(simd, applicator, brick, imprint, &mut pickup)));
-            pickup
+            let share = |bricks: &[(&Brick, &mut WetBrick)]| {
+                let mut pickup = Pickup::new(imprint, texel, blurs);
+                vectorized!(simd => for (brick, wet) in bricks { wet.give(simd, applicator, brick, imprint, &mut pickup) });
+                pickup
+            };
+            // They are joined in a fixed order, so that the threads make no difference.
+            let shares: Vec<Pickup> = reached.par_chunks(BUSY_BRICKS).map(share).collect();
+            shares.into_iter().reduce(Pickup::joined)
         };
-        let each = |reached: &mut [(&crate::tree::Brick, &mut WetBrick)], pickup: Option<&Pickup>| {
+        let each = |reached: &mut [(&Brick, &mut WetBrick)], pickup: Option<&Pickup>| {
             reached.par_iter_mut().with_min_len(16).for_each(|(brick, wet)| {
                 vectorized!(simd => match pickup {
                     Some(_) => wet.take(simd, applicator, (brick, &under), imprint, pickup),
@@ -284,8 +288,8 @@ impl Stroke {
         each(&mut reached, self.carried[imprint.copy].as_ref());
         let pickup = pick_up(&mut reached);
         match blurs {
-            true => each(&mut reached, Some(&pickup)),
-            false => self.carried[imprint.copy] = Some(pickup),
+            true => each(&mut reached, pickup.as_ref()),
+            false => self.carried[imprint.copy] = pickup,
         }
     }
 

@@ -1,6 +1,6 @@
 //! One brick while a stroke passes over it: the inner loop of painting.
 
-use glam::Vec4;
+use glam::{Vec2, Vec4};
 use smallvec::SmallVec;
 
 use super::{Imprint, Ink, run::Run, smear::Pickup, stroke::Applicator};
@@ -67,7 +67,7 @@ impl WetBrick {
                         simd,
                         brick,
                         under.reader(applicator.target),
-                        &recipe.copies[copy],
+                        (copy, &recipe.copies[copy]),
                     );
                 }
             }
@@ -102,10 +102,11 @@ impl WetBrick {
                 }
                 changed = true;
                 if let Some(pickup) = pickup {
-                    let (located, added) =
+                    let ([x, y], added) =
                         (pickup.locate(imprint, brick.key, run.places(simd).0), added.to_array());
                     for (lane, paint) in ink.iter_mut().enumerate() {
-                        *paint = paint.lerp(pickup.paint(&located, lane).unwrap_or(*paint), added[lane]);
+                        *paint = paint
+                            .lerp(pickup.paint(Vec2::new(x[lane], y[lane])).unwrap_or(*paint), added[lane]);
                     }
                 } else {
                     let shares = (added / (added + before * (-added + 1.0)).max(1e-12)).to_array();
@@ -131,17 +132,10 @@ impl WetBrick {
         let Some(Pass { runs, ink, .. }) = self.passes.iter().find(|pass| pass.copy == imprint.copy) else {
             return;
         };
-        let (touch, stride) = (applicator.touch(imprint, brick.key), pickup.stride(brick.key));
-        let area = stride as f32 * (brick.key.level().texel() * 65536.0).powi(2);
-        // Each brick begins at another texel, or small ones would count for too much.
-        let mut rank = (brick.key.to_bits().wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 40) as usize % stride;
-        while let Some(run) = runs.get(rank / LANES) {
-            let (index, located) = (rank / LANES, pickup.locate(imprint, brick.key, run.places(simd).0));
-            let weights = (run.admits(simd, &touch) * area).to_array();
-            while rank / LANES == index {
-                pickup.add(&located, rank % LANES, ink[index][rank % LANES], weights[rank % LANES]);
-                rank += stride;
-            }
+        let touch = applicator.touch(imprint, brick.key);
+        for (run, paints) in runs.iter().zip(ink) {
+            let places = pickup.locate(imprint, brick.key, run.places(simd).0);
+            pickup.add(brick.key, &places, paints, run.admits(simd, &touch).to_array());
         }
     }
 

@@ -32,9 +32,16 @@ impl Brick {
     /// [`Mask::rank`], with less counting.
     #[inline(always)]
     pub fn rank(&self, texel: UVec3) -> Option<usize> {
-        let bit = Mask::bit(texel);
-        let from_own = self.mask.0[bit / 64] >> (bit % 64);
-        (from_own & 1 != 0).then(|| usize::from(self.ends[bit / 64]) - from_own.count_ones() as usize)
+        let (is_set, rank) = self.near_rank(Mask::bit(texel));
+        is_set.then_some(rank)
+    }
+
+    /// Whether a bit is set, and its rank, or if it is not, that of some other texel. There must be one.
+    #[inline(always)]
+    pub(super) fn near_rank(&self, bit: usize) -> (bool, usize) {
+        let (word, shift) = (bit / 64 % 8, bit % 64);
+        let above = (self.mask.0[word] >> shift >> 1).count_ones() as usize;
+        (self.mask.0[word] >> shift & 1 != 0, (usize::from(self.ends[word]) - above).saturating_sub(1))
     }
 
     /// Whether a face with this normal belongs to its sheet.

@@ -1,8 +1,8 @@
 //! Reading between texels. `shaders/shared/lookup.wgsl` is this file's twin.
 
-use glam::{IVec3, Vec3, Vec4};
+use glam::{IVec3, UVec3, Vec3, Vec4};
 
-use super::{BRICK_SIDE, BrickId, BrickKey, Level, Tree};
+use super::{BRICK_SIDE, Brick, BrickId, BrickKey, Level, Mask, Tree};
 
 /// Trilinear filtering of whatever a tree's bricks carry. It keeps the last bricks at hand, so
 /// points that lie close together should share one.
@@ -39,20 +39,28 @@ impl<'a, Values: Copy, Fetch: Fn(BrickId) -> Option<Values>> Filter<'a, Values, 
     ) -> Option<Vec4> {
         let between_centres = position_cube * level.resolution() as f32 - 0.5;
         let (lowest, share) = (between_centres.floor().as_ivec3(), between_centres.fract_gl());
-        // Mostly all eight are in one brick.
-        let (mut last_place, mut found) = (IVec3::MIN, None);
-        let (mut sum, mut total) = (Vec4::ZERO, 0.0);
-        for corner in 0..8 {
-            let step = IVec3::splat(corner) >> IVec3::new(0, 1, 2) & 1;
-            let texel = lowest + step;
-            let place = texel >> BRICK_SIDE.ilog2();
-            if std::mem::replace(&mut last_place, place) != place {
-                found = BrickKey::at(level, place, 0).and_then(|place| self.sheet(place, &normal));
+        let (place, within) = (lowest >> BRICK_SIDE.ilog2(), lowest.as_uvec3() % BRICK_SIDE);
+        // The tree is asked once for each brick that the corners lie in: mostly one, at most eight.
+        let crossings = within.cmpeq(UVec3::splat(BRICK_SIDE - 1)).bitmask() as usize;
+        let (mut sheets, mut crossed) = ([None; 8], 0);
+        loop {
+            let step = IVec3::splat(crossed as i32) >> IVec3::new(0, 1, 2) & 1;
+            if let Some(place) = BrickKey::at(level, place + step, 0) {
+                sheets[crossed] = self.sheet(place, &normal);
             }
-            if let Some((id, values)) = found
-                && let Some(rank) = self.tree[id].rank(texel.as_uvec3() % BRICK_SIDE)
-            {
-                let weight = Vec3::select(step.cmpeq(IVec3::ONE), share, 1.0 - share).element_product();
+            crossed = crossed.wrapping_sub(crossings) & crossings;
+            if crossed == 0 {
+                break;
+            }
+        }
+        let bits = [Mask::axis_bits(within), Mask::axis_bits((within + 1) % BRICK_SIDE)];
+        let (weights, mut sum, mut total) = ([1.0 - share, share], Vec4::ZERO, 0.0);
+        for corner in 0..8 {
+            if let Some((brick, values)) = sheets[corner & crossings] {
+                // Whether a texel is there cannot be predicted, so one that is not is read too, with no weight.
+                let (x, y, z) = (corner & 1, corner >> 1 & 1, corner >> 2);
+                let (is_set, rank) = brick.near_rank((bits[x].x | bits[y].y | bits[z].z) as usize);
+                let weight = f32::from(is_set) * weights[x].x * weights[y].y * weights[z].z;
                 sum += read(values, rank) * weight;
                 total += weight;
             }
@@ -61,17 +69,20 @@ impl<'a, Values: Copy, Fetch: Fn(BrickId) -> Option<Values>> Filter<'a, Values, 
     }
 
     #[inline(always)]
-    fn sheet(&mut self, place: BrickKey, normal: impl Fn() -> Vec3) -> Option<(BrickId, Values)> {
+    fn sheet(&mut self, place: BrickKey, normal: impl Fn() -> Vec3) -> Option<(&'a Brick, Values)> {
         let recent = match &mut self.recent[place.octant()] {
             Some(recent) if recent.place == place => recent,
             other => {
                 let id = self.tree.find(place);
-                let mut sheets = id.into_iter().flat_map(|id| self.tree.sheets(id)).map(&self.fetch);
+                let mut sheets = id
+                    .into_iter()
+                    .flat_map(|id| self.tree.sheets(id))
+                    .map(|id| (self.fetch)(id).filter(|_| self.tree[id].texels() > 0));
                 other.insert(Recent { place, id, sheets: [sheets.next().flatten(), sheets.next().flatten()] })
             }
         };
         let id = recent.id?;
         let sheet = self.tree[id].wall.map_or(0, |wall| wall.sheet_for(normal()));
-        Some((id.sheet(sheet), recent.sheets[sheet]?))
+        Some((&self.tree[id.sheet(sheet)], recent.sheets[sheet]?))
     }
 }

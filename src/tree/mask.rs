@@ -102,7 +102,13 @@ impl Mask {
 
     #[inline(always)]
     pub(super) fn bit(texel: UVec3) -> usize {
-        (spread(texel.x) | spread(texel.y) << 1 | spread(texel.z) << 2) as usize % BRICK_TEXELS
+        Self::axis_bits(texel).element_sum() as usize
+    }
+
+    /// What each axis gives to that.
+    #[inline(always)]
+    pub(super) fn axis_bits(texel: UVec3) -> UVec3 {
+        UVec3::new(spread(texel.x), spread(texel.y) << 1, spread(texel.z) << 2)
     }
 
     /// Where an octant's values start among the brick's.

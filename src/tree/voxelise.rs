@@ -40,7 +40,7 @@ pub fn family(mesh: &Mesh, places: &[BrickKey], with_normals: bool) -> Vec<Sheet
     let near = mesh.bvh().walk_near(min - margin, max + margin, (max - min).max_element());
     let may_have_walls =
         near.pending().fold(Bearings::default(), |all, node| all | mesh.bearings()[node]).has_opposites();
-    let mut sums = with_normals.then(NormalSums::default);
+    let mut sums = if with_normals { Some(&mut NormalSums::default()) } else { None };
     let sheets = |&place: &BrickKey| {
         let wall = may_have_walls.then(|| Wall::find(mesh, &near, place)).flatten();
         let sheet = |sheet| {

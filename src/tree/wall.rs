@@ -5,7 +5,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::{I8Vec3, Vec3, Vec3A};
 
 use super::BrickKey;
-use crate::mesh::{Mesh, Walk};
+use crate::mesh::{Mesh, Walk, area_normal};
 
 /// A point that lies half a texel outside a brick still reads the brick's texels, so the other side
 /// of a wall counts from that far off.
@@ -64,24 +64,28 @@ impl Wall {
         };
 
         let (mut walk, mut areas) = (near.clone(), [[0.0f32; 2]; 3]);
-        let mut weigh = |node: usize, low: Vec3A, high: Vec3A| {
+        let mut weigh = |node: usize, low: Vec3A, high: Vec3A, share: f32| {
             let size = high.min(max) - low.max(min) + 0.1 * texel;
             for (axis, side) in (0..6).map(|way| (way / 2, way % 2)) {
                 let square = mesh.bearings()[node].is_square_to(axis, side);
-                areas[axis][side] += f32::from(square) * size[(axis + 1) % 3] * size[(axis + 2) % 3];
+                areas[axis][side] += f32::from(square) * share * size[(axis + 1) % 3] * size[(axis + 2) % 3];
             }
         };
         let mut last = (0, min, max);
         while let Some(triangle) = walk.next_node(|node, low, high| {
             let (inside, small) = (meets(low, high), (high - low).max_element() <= SMALL_BOX * texel);
             if inside && small {
-                weigh(node, low, high);
+                weigh(node, low, high, 1.0);
             }
             last = (node, low, high);
             inside && !small
         }) {
             if crosses(triangle) {
-                weigh(last.0, last.1, last.2);
+                // A sliver, such as a wall's rim, fills little of its box.
+                let corners @ [a, b, c] = mesh.corners(triangle);
+                let width = area_normal(corners).length() as f32
+                    / a.distance(b).max(b.distance(c)).max(c.distance(a));
+                weigh(last.0, last.1, last.2, (width / (max.x - min.x)).min(1.0));
             }
         }
         let doubled = Vec3::from(areas.map(|[front, back]| front.min(back)));

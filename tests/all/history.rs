@@ -57,3 +57,128 @@ fn work_is_unsaved_exactly_when_it_differs_from_the_saved_step() {
         assert_eq!(studio.editor.has_unsaved_work(), unsaved, "after {command}");
     }
 }
+
+/// One of every command that changes a document, with chance for its settings.
+fn random_command(chance: &mut fastrand::Rng) -> String {
+    let mut number = |low: f64, high: f64| low + (high - low) * chance.f64();
+    let [a, b] =
+        [(); 2].map(|()| format!("({}, {}, {})", number(-1.0, 1.0), number(-1.0, 1.0), number(-1.0, 1.0)));
+    let drag = format!(
+        "Drag(pixels: [({}, 180), (220, {})], pressures: [0.4, 1])",
+        number(110.0, 290.0),
+        number(110.0, 290.0)
+    );
+    let (share, index, color) =
+        (number(0.05, 1.0), number(0.0, 3.0) as usize, format!("\"{:06x}\"", number(0.0, 1e7) as u32));
+    let mut pick = |words: &[&str]| words[chance.usize(..words.len())].to_owned();
+    let commands = [
+        format!(
+            "Brush(preset: {:?}, color: {color}, radius: {}), Tool(Brush), {drag}",
+            pick(&["soft", "spatter", "noise", "leaves", "dapple"]),
+            share / 3.0
+        ),
+        format!("Brush(preset: \"hard\", radius: 0.02), Tool(Brush), Stroke(points: [{a}])"),
+        format!(
+            "Brush(preset: \"round\", radius: 0.2, resolution: 256), CloneFrom(at: {a}), Tool({}), {drag}",
+            pick(&["Eraser", "Smudge", "Blur", "Clone", "Refine", "Coarsen"])
+        ),
+        format!(
+            "Symmetry({}), Confine({})",
+            pick(&["", "x: true", "radial: 3"]),
+            pick(&["", "", "part: true", "to: Up, size: 0.2"])
+        ),
+        format!("Fill(color: {color}, only_shown: true)"),
+        format!("FillPart(part: {index}, color: {color})"),
+        format!("FillPatch(at: {a}, color: {color})"),
+        format!("FillSimilar(at: {a}, color: {color})"),
+        format!("Gradient(from: {a}, to: {b}, color: {color})"),
+        format!("Amend(Decal(image: \"$/flag.png\", at: {a}, width: {share}))"),
+        "Photo(image: \"$/flag.png\", opacity: 0.5)".to_owned(),
+        format!("Refine(at: {a}, radius: 0.3, resolution: {})", pick(&["128", "256"])),
+        format!("Coarsen(at: {a}, radius: {share})"),
+        format!("Resolution(resolution: {})", pick(&["32", "64", "128"])),
+        pick(&["AddLayer", "DuplicateLayer", "AddMask"]),
+        pick(&["MergeLayer", "RemoveLayer", "RemoveMask"]),
+        format!("SelectLayer(layer: {index}), MoveLayer(to: {})", pick(&["0", "1"])),
+        format!(
+            "Amend(Layer(opacity: {share}, blend: {}))",
+            pick(&["Normal", "Multiply", "Screen", "Overlay", "Add", "Color"])
+        ),
+        format!(
+            "Layer({})",
+            pick(&["alpha_lock: true", "alpha_lock: false", "visible: true", "hue: 70", "name: \"Other\""])
+        ),
+        format!("Layer(layer: {index}, visible: false), Layer(visible: true)"),
+        format!("Part(part: {index}, {})", pick(&["hidden: true", "uncut: true"])),
+        pick(&["Isolate(part: 0)", "ShowAll", "ShowAll", "ShowModel(visible: false)"]),
+        pick(&[
+            "AddModel(path: \"$/other.obj\", resolution: 64)",
+            "RemoveModel",
+            "SelectModel(model: 0)",
+            "RenameModel(name: \"Other\")",
+        ]),
+        format!("Place(offset: {a}, turn: (20, {}, 0), scale: {})", 90.0 * share, 0.5 + share),
+        format!("Reload(path: {:?})", pick(&["$/model.obj", "$/other.obj"])),
+        format!("Liquid(resolution: 32), Pour(at: {a}, radius: 0.3), Simulate(steps: 9), Dry"),
+        format!("Section(plane: 2), Tool(Brush), {drag}, RemoveSection(plane: 2)"),
+        pick(&["ClearInterior, Interior(resolution: 16)", "FillInteriorFromSkin", "FillInterior"]),
+        pick(&["Undo", "Undo, Undo, Redo"]),
+    ];
+    commands[chance.usize(..commands.len())].clone()
+}
+
+#[test]
+fn undoing_a_random_run_of_all_commands_restores_the_document_exactly() {
+    let state = |studio: &Studio| {
+        let document = studio.editor.document().unwrap();
+        let models = document
+            .models()
+            .iter()
+            .map(|model| (model.name.clone(), *model.mesh().fit(), model.mesh().triangles().len()));
+        let paint = document.canvas_ids().map(|id| Paint::of(document.canvas(id)));
+        (models.collect::<Vec<_>>(), paint.collect::<Vec<_>>(), document.setup().parts.clone())
+    };
+    let revision = |studio: &Studio| studio.editor.document().unwrap().history().revision();
+    let seeds = std::env::var("OCTOPAINT_SEEDS").map_or(4, |count| count.parse().unwrap());
+    for mut chance in (0..seeds).map(fastrand::Rng::with_seed) {
+        let mut studio = Studio::with_gpu(&slab(ball(), 0.3, 0.31), 64);
+        crate::fills::write_flag(&studio);
+        octopaint::formats::write_obj(&studio.path("other.obj"), &slab(Default::default(), -0.5, 0.6))
+            .unwrap();
+        studio.run("Interior(resolution: 32)");
+        let (mut states, mut done) = (vec![(revision(&studio), state(&studio))], 0);
+        for _ in 0..80 {
+            // Some are refused, such as paint on a hidden layer.
+            done += usize::from(studio.try_run(&random_command(&mut chance)).is_ok());
+            _ = studio.try_run("ClearLiquid, RemoveSection(plane: 2)");
+            match states.iter().find(|(known, _)| *known == revision(&studio)) {
+                Some((_, known)) => assert!(*known == state(&studio)),
+                None => states.push((revision(&studio), state(&studio))),
+            }
+        }
+        let (last, picture) = (state(&studio), studio.picture());
+        studio.run(r#"Save(path: "$/a.ron")"#);
+        let mut checked = 0;
+        for _ in 0..200 {
+            studio.run("Undo");
+            let known = states.iter().find(|(known, _)| *known == revision(&studio));
+            checked += known.inspect(|(_, known)| assert!(*known == state(&studio))).into_iter().count();
+        }
+        assert!(done > 40 && checked > 15, "{done} done, {checked} checked");
+        studio.run(r#"Open(path: "$/a.ron")"#);
+        assert!(state(&studio) == last && studio.picture() == picture);
+    }
+}
+
+#[test]
+fn the_history_is_capped_in_bytes_and_keeps_the_newest_steps() {
+    let mut studio = Studio::with(&ball(), 256);
+    studio.run("Brush(hardness: 0, opacity: 0.3), Limits(history: 200000)");
+    let states: Vec<Paint> =
+        (0..20).map(|_| (studio.run("Drag(pixels: [(200, 200)])"), studio.paint()).1).collect();
+    assert!((100_000..=200_000).contains(&studio.stats().history_bytes));
+    studio.run("Undo, Undo");
+    assert!(studio.paint() == states[17]);
+    studio.run(&"Undo, ".repeat(20));
+    assert!(states[5..17].contains(&studio.paint()));
+}

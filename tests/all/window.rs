@@ -376,3 +376,113 @@ fn liquid_is_poured_paused_stepped_and_dried() {
         assert_eq!(window.editor().document().unwrap().setup().taps.len(), taps);
     }
 }
+
+#[test]
+fn a_pen_s_pressure_reaches_the_brush_and_a_mouse_presses_fully() {
+    let (mut window, _studio) = Window::with_ball();
+    window.click("Unlit");
+    window.click("Hard");
+    (0..6).for_each(|_| window.key(Modifiers::NONE, Key::CloseBracket));
+    let touch = |phase, pos, force| Event::Touch {
+        device_id: egui::TouchDeviceId(0),
+        id: egui::TouchId(0),
+        phase,
+        pos,
+        force,
+    };
+    let [from, to] = [-150.0, 150.0].map(|x| window.at(vec2(x, 0.0)));
+    let click = |pos, pressed| Event::PointerButton {
+        pos,
+        button: PointerButton::Primary,
+        pressed,
+        modifiers: Modifiers::NONE,
+    };
+    window.0.input_mut().events.extend([
+        touch(egui::TouchPhase::Start, from, Some(0.01)),
+        Event::PointerMoved(from),
+        click(from, true),
+        touch(egui::TouchPhase::Move, to, Some(1.0)),
+        Event::PointerMoved(to),
+        touch(egui::TouchPhase::End, to, None),
+        click(to, false),
+        Event::PointerGone,
+    ]);
+    window.settle();
+    window.paint(&[vec2(-130.0, -80.0)]);
+    let [light, heavy, mouse] = window.colors([vec2(-130.0, 20.0), vec2(130.0, 20.0), vec2(-130.0, -60.0)]);
+    assert!(light == WHITE && heavy != WHITE && mouse != WHITE, "{light:?}, {heavy:?}, {mouse:?}");
+}
+
+#[test]
+fn keys_work_the_layers_the_mirror_and_the_gradient() {
+    let (mut window, _studio) = Window::with_ball();
+    window.click("Unlit");
+    window.click("#000000");
+    window.key(Modifiers::COMMAND | Modifiers::SHIFT, Key::N);
+    window.key(Modifiers::NONE, Key::X);
+    window.paint(&[vec2(60.0, -90.0)]);
+    window.key(Modifiers::SHIFT, Key::G);
+    window.paint(&[vec2(0.0, 60.0), vec2(0.0, 30.0), vec2(0.0, 0.0)]);
+    let probes = [vec2(-60.0, -90.0), vec2(0.0, 90.0), vec2(0.0, -20.0)];
+    assert_eq!(window.colors(probes), [BLACK, BLACK, WHITE]);
+    window.click("Lower layer");
+    assert_eq!(window.colors(probes), [WHITE; 3]);
+    window.key(Modifiers::COMMAND, Key::CloseBracket);
+    window.key(Modifiers::COMMAND, Key::E);
+    assert_eq!(
+        (window.colors(probes), window.editor().document().unwrap().active_model().skin.layers().len()),
+        ([BLACK, BLACK, WHITE], 1)
+    );
+}
+
+/// Drags a control from its middle, a frame to each step.
+fn drag_control(window: &mut Window, label: &str, by: Vec2) {
+    let from = window.0.get_by_label(label).rect().center();
+    let click = |pos, pressed| Event::PointerButton {
+        pos,
+        button: PointerButton::Primary,
+        pressed,
+        modifiers: Modifiers::NONE,
+    };
+    let moves = (1..=4).map(|step| Event::PointerMoved(from + by * step as f32 / 4.0));
+    for event in [Event::PointerMoved(from), click(from, true)]
+        .into_iter()
+        .chain(moves)
+        .chain([click(from + by, false), Event::PointerGone])
+    {
+        window.0.input_mut().events.push(event);
+        window.0.step();
+    }
+    window.settle();
+}
+
+#[test]
+fn the_gizmo_moves_turns_and_scales_a_model_and_each_drag_is_one_step() {
+    let (mut window, _studio) = Window::with_ball();
+    let placement = |window: &Window| window.editor().document().unwrap().active_model().mesh().placement();
+    window.key(Modifiers::NONE, Key::M);
+    drag_control(&mut window, "Turn about Z", vec2(-20.0, -20.0));
+    drag_control(&mut window, "Scale the model", vec2(-40.0, 40.0));
+    let before = placement(&window);
+    assert!((15.0..25.0).contains(&before.turn.z) && (0.7..0.85).contains(&before.scale), "{before:?}");
+    drag_control(&mut window, "Move along X", vec2(80.0, 0.0));
+    assert!((placement(&window).offset.x / window.editor().view().pixel_size(1.0) - 80.0).abs() < 1.0);
+    window.key(Modifiers::COMMAND, Key::Z);
+    assert_eq!(placement(&window), before);
+}
+
+#[test]
+fn a_dropped_picture_is_placed_dragged_and_scaled_as_one_decal() {
+    let (mut window, studio) = Window::with_ball();
+    image::RgbImage::from_pixel(8, 8, image::Rgb(RED)).save(studio.path("red.jpg")).unwrap();
+    window.click("Unlit");
+    window.drop_file(studio.path("red.jpg"));
+    window.paint(&[vec2(-80.0, 0.0), vec2(-40.0, 0.0), Vec2::ZERO]);
+    let probes = [vec2(-80.0, 0.0), vec2(10.0, 10.0), vec2(-55.0, 20.0)];
+    let red = |window: &mut Window| window.colors(probes).map(|color| difference(color, RED) < 4);
+    assert_eq!(red(&mut window), [false, true, false]);
+    drag_control(&mut window, "Scale and turn the decal", vec2(28.0, -28.0));
+    assert_eq!(red(&mut window), [false, true, true]);
+    window.key(Modifiers::COMMAND, Key::Z);
+    assert!(red(&mut window) == [false; 3] && !window.editor().has_unsaved_work());
+}

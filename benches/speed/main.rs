@@ -1,5 +1,8 @@
-//! Times what a user waits for: `cargo bench -- [MODEL.obj]`. With no model it uses a generated one.
+//! Times what a user waits for: `cargo bench -- [MODEL.obj] [GROUP...]`. With no model it uses a
+//! generated one, and with no group it runs all of [`GROUPS`].
 //! Each figure is the least of several runs, through the editor's own commands.
+
+mod kit;
 
 use std::{
     cell::Cell,
@@ -23,6 +26,7 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 type Result<T = ()> = std::result::Result<T, Box<dyn Error>>;
 
+const GROUPS: [&str; 7] = ["strokes", "brushes", "layers", "jobs", "frames", "sections", "liquid"];
 const RUNS: usize = 5;
 const SIZE: UVec2 = UVec2::new(1280, 720);
 
@@ -56,6 +60,16 @@ impl Bench {
         prepare: impl Fn(&mut Self) -> Result,
         work: impl Fn(&mut Self) -> Result,
     ) -> Result {
+        self.measure(name, prepare, work).map(drop)
+    }
+
+    /// The same, and gives the seconds.
+    fn measure(
+        &mut self,
+        name: &str,
+        prepare: impl Fn(&mut Self) -> Result,
+        work: impl Fn(&mut Self) -> Result,
+    ) -> Result<f64> {
         let mut least = f64::MAX;
         for _ in 0..RUNS {
             prepare(self)?;
@@ -64,7 +78,7 @@ impl Bench {
             least = least.min(start.elapsed().as_secs_f64());
         }
         println!("{name:<56}{:>9.1} ms", least * 1e3);
-        Ok(())
+        Ok(least)
     }
 
     fn open(&mut self) -> Result {
@@ -160,6 +174,7 @@ fn sections(bench: &mut Bench, painted: &Path) -> Result {
 
 /// A pour over half the model, and a drop on the finest grid.
 fn liquid(bench: &mut Bench) -> Result {
+    bench.open()?;
     let bounds = bench.editor.document()?.bounds();
     let side = bounds.longest_side();
     let at = bounds.center() + DVec3::Z * side;
@@ -183,21 +198,10 @@ fn liquid(bench: &mut Bench) -> Result {
     Ok(())
 }
 
-fn main() -> Result {
-    let folder = tempfile::tempdir()?;
-    let model = std::env::args_os().skip(1).map(PathBuf::from).find(|path| !path.starts_with("--bench"));
-    let model = model.map_or_else(
-        || {
-            let path = folder.path().join("ball.obj");
-            formats::write_obj(&path, &Soup::default().with_ball("ball", DVec3::ZERO, 1.0, 128)).map(|_| path)
-        },
-        Ok,
-    )?;
-    let mut bench = Bench { editor: Editor::new(None), model };
-    strokes(&mut bench, "no GPU")?;
-
+/// Paints the model all over, and saves that.
+fn painting(bench: &mut Bench, path: &Path) -> Result {
     bench.paint_all_over()?;
-    let (stats, path) = (bench.editor.stats()?, folder.path().join("painted.ron"));
+    let stats = bench.editor.stats()?;
     println!(
         "painted all over: {} bricks, {} texels, {:.0} MB",
         stats.bricks,
@@ -209,15 +213,15 @@ fn main() -> Result {
         |bench| bench.apply(Command::Redo),
         |bench| bench.apply(Command::Undo),
     )?;
-    bench.time("save it", |_| Ok(()), |bench| bench.apply(Command::Save { path: path.clone() }))?;
-    bench.time("reopen it", |_| Ok(()), |bench| bench.apply(Command::open(&path)))?;
-    println!("its file: {:.0} MB", std::fs::metadata(&path)?.len() as f64 / 1e6);
+    bench.time("save it", |_| Ok(()), |bench| bench.apply(Command::Save { path: path.to_owned() }))?;
+    bench.time("reopen it", |_| Ok(()), |bench| bench.apply(Command::open(path)))?;
+    println!("its file: {:.0} MB", std::fs::metadata(path)?.len() as f64 / 1e6);
 
-    let gpu = Gpu::open()?;
-    println!("GPU: {}", gpu.name);
-    bench.editor = Editor::new(Some(gpu));
-    strokes(&mut bench, "with upload")?;
-    bench.apply(Command::open(&path))?;
+    Ok(())
+}
+
+fn frames(bench: &mut Bench, path: &Path) -> Result {
+    bench.apply(Command::open(path))?;
     for branching in Branching::ALL {
         bench.apply(Command::Display { shading: None, branching: Some(branching), gpu_budget: None })?;
         let name = format!(
@@ -247,7 +251,39 @@ fn main() -> Result {
             .apply(Command::Move { pixels: vec![circle(1)], pressures: Vec::new() })
             .and_then(|()| bench.draw(Some(circle(1))))
     };
-    bench.time("a frame of a 1% stroke, from move to picture", press, step)?;
-    sections(&mut bench, &path)?;
-    liquid(&mut bench)
+    bench.time("a frame of a 1% stroke, from move to picture", press, step)
+}
+
+fn main() -> Result {
+    let arguments = std::env::args().skip(1).filter(|argument| argument != "--bench");
+    let (groups, models): (Vec<String>, Vec<String>) =
+        arguments.partition(|argument| GROUPS.contains(&&**argument));
+    let wanted = |group: &str| groups.is_empty() || groups.iter().any(|own| own == group);
+    let folder = tempfile::tempdir()?;
+    let (model, painted) = (
+        models.first().map_or(folder.path().join("ball.obj"), PathBuf::from),
+        folder.path().join("painted.ron"),
+    );
+    if models.is_empty() {
+        formats::write_obj(&model, &Soup::default().with_ball("ball", DVec3::ZERO, 1.0, 128))?;
+    }
+    let mut bench = Bench { editor: Editor::new(None), model };
+    wanted("strokes").then(|| strokes(&mut bench, "no GPU")).transpose()?;
+    wanted("brushes").then(|| kit::brushes(&mut bench)).transpose()?;
+    wanted("layers").then(|| kit::layers(&mut bench)).transpose()?;
+    bench.script("Tool(Brush)")?;
+    ["jobs", "frames", "sections"]
+        .into_iter()
+        .any(wanted)
+        .then(|| painting(&mut bench, &painted))
+        .transpose()?;
+    wanted("jobs").then(|| kit::jobs(&mut bench, &painted)).transpose()?;
+
+    let gpu = Gpu::open()?;
+    println!("GPU: {}", gpu.name);
+    bench.editor = Editor::new(Some(gpu));
+    wanted("strokes").then(|| strokes(&mut bench, "with upload")).transpose()?;
+    wanted("frames").then(|| frames(&mut bench, &painted)).transpose()?;
+    wanted("sections").then(|| sections(&mut bench, &painted)).transpose()?;
+    wanted("liquid").then(|| liquid(&mut bench)).transpose().map(drop)
 }
