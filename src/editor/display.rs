@@ -35,23 +35,33 @@ impl DisplaySettings {
         Mirror::new(gpu, document.canvas_mut(id), self.branching, budget)
     }
 
-    /// Puts a whole document on the GPU. Any thread may do that.
+    /// Puts a whole document's paint on the GPU. Any thread may do that.
     pub(super) fn upload(&self, gpu: &Gpu, document: &mut Document) -> Vec<ModelOnGpu> {
         (0..document.models().len()).map(|model| self.upload_model(gpu, document, model)).collect()
     }
 
     fn upload_model(&self, gpu: &Gpu, document: &mut Document, model: usize) -> ModelOnGpu {
         ModelOnGpu {
-            geometry: Geometry::new(gpu, document.models()[model].mesh(), document.cutaway(model)),
+            mesh: document.models()[model].mesh().clone(),
+            geometry: None,
             skin: self.mirror(gpu, document, CanvasId { model, inside: false }),
             interior: self.mirror(gpu, document, CanvasId { model, inside: true }),
         }
     }
 }
 
+/// Gives each model its triangles, unless it has those that are to be drawn. Any thread may do that.
+pub(super) fn upload_geometry(gpu: &Gpu, models: &mut [ModelOnGpu], document: &Document) {
+    for (index, model) in models.iter_mut().enumerate() {
+        model.geometry.take_if(|geometry| geometry.treatments != document.cutaway(index).treatments);
+        model.geometry.get_or_insert_with(|| Geometry::new(gpu, &model.mesh, document.cutaway(index)));
+    }
+}
+
 pub struct Display {
     gpu: Gpu,
-    renderer: Renderer,
+    /// Each is made when it is first needed.
+    renderer: Option<Renderer>,
     kernels: Option<Kernels>,
     models: Vec<ModelOnGpu>,
     /// By mirrors that are gone.
@@ -67,11 +77,10 @@ pub struct Display {
 
 impl Display {
     pub(super) fn new(gpu: Gpu) -> Self {
-        let renderer = Renderer::new(&gpu);
         let (models, changed) = Default::default();
         Self {
             gpu,
-            renderer,
+            renderer: None,
             kernels: None,
             models,
             uploaded_before: 0,
@@ -118,7 +127,7 @@ impl Display {
 
     /// Uploads what has changed.
     pub(super) fn sync(&mut self, settings: &DisplaySettings, document: &mut Document) {
-        let fits = |model: &ModelOnGpu, mesh| model.geometry.mesh.has_the_shape_of(mesh);
+        let fits = |model: &ModelOnGpu, mesh| model.mesh.has_the_shape_of(mesh);
         if self.models.len() != document.models().len()
             || !self.models.iter().zip(document.meshes()).all(|(model, mesh)| fits(model, mesh))
         {
@@ -135,11 +144,6 @@ impl Display {
                     kept.unwrap_or_else(|| settings.upload_model(&self.gpu, document, index))
                 })
                 .collect();
-        }
-        for (index, (model, mesh)) in self.models.iter_mut().zip(document.meshes()).enumerate() {
-            if model.geometry.treatments != document.cutaway(index).treatments {
-                model.geometry = Geometry::new(&self.gpu, mesh, document.cutaway(index));
-            }
         }
         for id in document.canvas_ids() {
             match self.models[id.model].mirror_mut(id.inside).sync(&self.gpu, document.canvas_mut(id)) {
@@ -164,6 +168,7 @@ impl Display {
         (document, run): (&Document, Option<&Run>),
         mid_stroke: bool,
     ) -> bool {
+        upload_geometry(&self.gpu, &mut self.models, document);
         self.patched |= !self.changed.is_empty();
         let region = match self.shown.replace(*frame) {
             Some(shown)
@@ -192,7 +197,13 @@ impl Display {
         let target = self.target.get_or_insert_with(|| Target::new(&self.gpu, frame.view.size));
         region
             .inspect(|&region| {
-                self.renderer.draw(&self.gpu, target, frame, (document, &self.models, run), region)
+                self.renderer.get_or_insert_with(|| Renderer::new(&self.gpu)).draw(
+                    &self.gpu,
+                    target,
+                    frame,
+                    (document, &self.models, run),
+                    region,
+                )
             })
             .is_some()
     }

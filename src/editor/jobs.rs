@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use super::{
     Command, CommandError, DisplaySettings, Editor, Outcome, SAMPLES, SavedState, Workspace,
     detail::level_of,
+    display::upload_geometry,
     exports::{self, SliceOptions},
 };
 use crate::{
@@ -92,7 +93,11 @@ impl Job {
                         .map_err(|fault| fault.of(Path::new(sample.name)))?,
                 };
                 progress.report("Sending it to the GPU", 0.8);
-                let on_gpu = gpu.map(|gpu| (gpu.clone(), settings.upload(&gpu, &mut opened.document)));
+                let on_gpu = gpu.map(|gpu| {
+                    let mut models = settings.upload(&gpu, &mut opened.document);
+                    upload_geometry(&gpu, &mut models, &opened.document);
+                    (gpu, models)
+                });
                 if on_gpu.is_some() {
                     // Nothing waits for this, and the first cut or pour then need not.
                     let models = opened.document.models().iter();

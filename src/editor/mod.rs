@@ -240,8 +240,8 @@ impl Editor {
             if let Some(display) = &self.display {
                 let model = &display.models()[id.model];
                 stats.count(canvas, model.mirror(id.inside).nodes());
-                stats.gpu_bytes +=
-                    model.mirror(id.inside).bytes() + if id.inside { 0 } else { model.geometry.bytes() };
+                stats.gpu_bytes += model.mirror(id.inside).bytes()
+                    + model.geometry.as_ref().filter(|_| !id.inside).map_or(0, |geometry| geometry.bytes());
                 stats.uploaded_bytes = display.uploaded_bytes();
             } else {
                 let mut nodes = Nodes::new(branching, canvas.composite().background());

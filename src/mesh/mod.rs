@@ -17,7 +17,7 @@ mod topology;
 mod vertex_normals;
 mod weld;
 
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
@@ -61,6 +61,8 @@ pub struct Mesh {
     /// For each node of the BVH.
     bearings: Arc<[Bearings]>,
     solid: Arc<OnceLock<Solid>>,
+    /// Left over from welding, until the solid takes it.
+    spare_topology: Arc<Mutex<Option<Topology>>>,
 }
 
 impl Mesh {
@@ -102,6 +104,7 @@ impl Mesh {
             bvh: bvh.into(),
             bearings,
             solid: Arc::default(),
+            spare_topology: Arc::default(),
         }
     }
 
@@ -181,7 +184,8 @@ impl Mesh {
     }
 
     pub fn topology(&self) -> Topology {
-        Topology::new(self.positions.len(), &self.triangles)
+        let spare = self.spare_topology.lock().expect("no holder panics").take();
+        spare.unwrap_or_else(|| Topology::new(self.positions.len(), &self.triangles))
     }
 }
 

@@ -1,5 +1,7 @@
 //! Triangles as a file gives them, and their way into a clean [`Mesh`].
 
+use std::sync::Mutex;
+
 use glam::DVec3;
 
 use super::{Bounds, Bvh, CubeFit, Mesh, Part, Topology, Triangle, corners, weld};
@@ -71,10 +73,11 @@ impl Soup {
             || Bvh::new(&positions, &triangles),
             || topology.wound_against_their_shell(&positions, &triangles),
         );
-        for stray in strays {
+        for &stray in &strays {
             triangles[stray as usize].swap(1, 2);
         }
-        Ok(Mesh::new(fit, positions, triangles, parts, bvh))
+        let spare_topology = Mutex::new(strays.is_empty().then_some(topology)).into();
+        Ok(Mesh { spare_topology, ..Mesh::new(fit, positions, triangles, parts, bvh) })
     }
 }
 

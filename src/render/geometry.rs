@@ -33,8 +33,7 @@ pub(super) struct Batch {
 }
 
 pub struct Geometry {
-    /// What it was made for, wherever that stands. Hidden parts are not in it.
-    pub mesh: Mesh,
+    /// What it was made for. Hidden parts are not in it.
     pub treatments: Option<Arc<[Treatment]>>,
     pub(super) clusters: Vec<Cluster>,
     pub(super) batches: Vec<Batch>,
@@ -53,12 +52,8 @@ impl Geometry {
         let in_order = || std::iter::from_fn(|| walk.next(|_, _| true)).collect::<Vec<u32>>();
         let (shaded, order) = rayon::join(|| ShadedMesh::new(mesh), in_order);
 
-        let mut geometry = Self {
-            mesh: mesh.clone(),
-            treatments: cutaway.treatments.clone(),
-            clusters: Vec::new(),
-            batches: Vec::new(),
-        };
+        let mut geometry =
+            Self { treatments: cutaway.treatments.clone(), clusters: Vec::new(), batches: Vec::new() };
         let treated = |treatment| {
             order
                 .iter()

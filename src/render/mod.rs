@@ -24,7 +24,7 @@ use crate::{
     document::{CapStyle, Document},
     gpu::{Gpu, Mirror},
     liquid::Run,
-    mesh::Bounds,
+    mesh::{Bounds, Mesh},
     view::View,
 };
 
@@ -73,7 +73,10 @@ pub struct Frame {
 
 /// A model as the passes need it.
 pub struct ModelOnGpu {
-    pub geometry: Geometry,
+    /// Whose shape it has.
+    pub mesh: Mesh,
+    /// None until it is to be drawn, since liquid can run without.
+    pub geometry: Option<Geometry>,
     pub skin: Mirror,
     pub interior: Mirror,
 }
@@ -161,13 +164,15 @@ impl Renderer {
             if opaque {
                 self.caps.draw(gpu, &mut pass, frame, document, &groups);
             }
-            for (index, model) in models.iter().enumerate() {
+            for (index, geometry) in
+                models.iter().enumerate().filter_map(|(index, model)| Some((index, model.geometry.as_ref()?)))
+            {
                 groups.bind(&mut pass, index, false);
                 self.surface.draw(
                     gpu,
                     &mut pass,
                     (frame, region),
-                    (&model.geometry, document.models()[index].mesh().fit(), &document.cutaway(index).clip),
+                    (geometry, document.models()[index].mesh().fit(), &document.cutaway(index).clip),
                     &groups,
                 );
             }

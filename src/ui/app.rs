@@ -39,6 +39,8 @@ pub struct App {
     dragged: Option<Discriminant<Command>>,
     /// One that takes too long to follow such a drag, and waits for its end.
     put_off: Option<Command>,
+    #[cfg(target_os = "linux")]
+    pen: Option<super::pen::Pen>,
     clock: LiquidClock,
     guides: Guides,
     inspector: Inspector,
@@ -62,6 +64,8 @@ impl App {
             panels: Panels::default(),
             dragged: None,
             put_off: None,
+            #[cfg(target_os = "linux")]
+            pen: super::pen::Pen::open(context),
             clock: LiquidClock::default(),
             guides: Guides::default(),
             inspector: Inspector::default(),
@@ -319,6 +323,11 @@ impl eframe::App for App {
             self.title.clone_from(&title);
             ctx.send_viewport_cmd(ViewportCommand::Title(title));
         }
+    }
+
+    #[cfg(target_os = "linux")]
+    fn raw_input_hook(&mut self, ctx: &egui::Context, input: &mut egui::RawInput) {
+        self.pen.iter_mut().for_each(|pen| pen.add_events(ctx, input));
     }
 
     fn clear_color(&self, _: &egui::Visuals) -> [f32; 4] {

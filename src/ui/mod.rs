@@ -19,6 +19,8 @@ mod menu;
 mod paint;
 mod panels;
 mod parts_panel;
+#[cfg(target_os = "linux")]
+mod pen;
 mod pointer;
 mod scene;
 mod shortcuts;
