@@ -1,10 +1,11 @@
 //! Makes the sample projects and their thumbnails: `cargo run --release --example samples`.
-//! Each is modelled in code, and painted with the editor's own commands.
+//! Each is modelled in code, and all but the robot are painted with the editor's own commands.
 
 mod doughnut;
 mod melon;
 mod octopus;
 mod painter;
+mod robot;
 mod sculpt;
 mod toadstools;
 mod vase;
@@ -16,6 +17,7 @@ fn main() -> painter::Result {
         ("doughnut", doughnut::make as fn() -> _),
         ("melon", melon::make),
         ("octopus", octopus::make),
+        ("robot", robot::make),
         ("toadstools", toadstools::make),
         ("vase", vase::make),
     ];
