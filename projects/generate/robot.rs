@@ -38,9 +38,8 @@ fn carve(solid: f64, hollow: f64) -> f64 {
 fn body(p: DVec3) -> f64 {
     let shell = rounded_box(p - dvec3(0.0, 1.2, 0.0), dvec3(0.46, 0.46, 0.32), 0.08);
     let panel = rounded_box(p - dvec3(0.0, 1.33, 0.39), dvec3(0.3, 0.2, 0.1), 0.04);
-    let belt = ((p.y - 0.98).abs() - 0.012).max(-shell - 0.02);
     let rivets = (p - dvec3(0.0, 1.33, 0.0)).abs().distance(dvec3(0.36, 0.23, 0.31)) - 0.032;
-    blend(carve(carve(shell, panel), belt), rivets, 0.01)
+    blend(carve(shell + 0.02 * (-((p.y - 0.98) / 0.022).powi(2)).exp(), panel), rivets, 0.01)
 }
 
 fn head(p: DVec3) -> f64 {
@@ -59,7 +58,7 @@ fn claw(p: DVec3) -> f64 {
 /// Writes `target/Robot.obj`. Each part is given for its side where x is positive.
 pub fn make() -> Result {
     type Part = (&'static str, f64, fn(DVec3) -> f64);
-    let parts: [Part; 10] = [
+    let parts: [Part; 9] = [
         ("Body", 0.014, body),
         ("Head", 0.012, head),
         ("Rims", 0.012, |p| {
@@ -85,9 +84,10 @@ pub fn make() -> Result {
         }),
         ("Claws", 0.012, claw),
         ("Feet", 0.018, |p| rounded_box(p - dvec3(0.26, 0.2, 0.07), dvec3(0.19, 0.1, 0.29), 0.06)),
-        ("Stand", 0.024, |p| disc((p - dvec3(0.0, 0.045, 0.0)).xzy(), 0.85, 0.06)),
     ];
-    let mut soup = Soup::default();
+    let stand = [(0.0, 0.0), (0.85, 0.0), (0.85, 0.08), (0.82, 0.105), (0.0, 0.105)];
+    let mut soup = Soup::default()
+        .with_lathe("Stand", DVec3::ZERO, [96, 4], |v| stand[(v * 4.0).round() as usize].into());
     for (name, cell, distance) in parts {
         let part = surface(name, Bounds(dvec3(-0.95, -0.1, -0.95), dvec3(0.95, 2.75, 0.95)), cell, |p| {
             distance(p.with_x(p.x.abs()))

@@ -63,8 +63,9 @@ fn find_sheet(level: u32, brick: vec3u, sides: u32) -> u32 {
     return cell + (((sides << WALL) >> kind(cell)) & 1u);
 }
 
+// As `Wall::sheet_for`, with the same bias.
 fn sides_of(normal: vec3f) -> u32 {
-    return dot(select(vec3u(0u), vec3u(1u, 2u, 4u), normal < vec3f(0.0)), vec3u(1u));
+    return dot(select(vec3u(0u), vec3u(1u, 2u, 4u), normal < vec3f(-0.1 * length(normal))), vec3u(1u));
 }
 
 struct Texel {

@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, mem, sync::Arc};
 
-use super::{CanvasId, Document, Model};
+use super::{CanvasId, Document, Model, Spout};
 use crate::{
     layers::Change,
     mesh::Mesh,
@@ -27,19 +27,20 @@ pub enum Edit {
         index: usize,
         member: Box<Member>,
     },
-    /// There must be another model.
+    /// The step must leave a model.
     Remove {
         index: usize,
     },
 }
 
-/// A model, with what a document's setup says of its parts.
+/// A model, with what a document's setup says of it.
 #[derive(Clone)]
 pub struct Member {
     pub model: Model,
     pub styles: Vec<(u32, PartStyle)>,
     /// The names of views, each with a part that it hides.
     pub hidden_in: Vec<(String, u32)>,
+    pub taps: Vec<Spout>,
 }
 
 /// Edits that are undone together. They are applied from the last to the first.
@@ -77,6 +78,18 @@ impl Document {
         match edit {
             Edit::Canvas(id, change) => Edit::Canvas(id, self.canvas_mut(id).apply(change)),
             Edit::Place { model, mesh } => {
+                let (old, new) = (*self.models[model].mesh().fit(), mesh.fit());
+                let carried = |tap: &Spout| Spout {
+                    at: new.world_from_cube().transform_point3(old.to_cube(tap.at)),
+                    radius: tap.radius * new.size / old.size,
+                    ..*tap
+                };
+                self.setup.taps = self
+                    .setup
+                    .taps
+                    .iter()
+                    .map(|tap| if self.is_on(model, tap) { carried(tap) } else { *tap })
+                    .collect();
                 let own = &mut self.models[model];
                 let before = Arc::clone(own.skin.tree().mesh());
                 [&mut own.skin, &mut own.interior]
@@ -89,7 +102,8 @@ impl Document {
             }
             Edit::Parts(parts) => Edit::Parts(mem::replace(&mut self.setup.parts, parts)),
             Edit::Insert { index, member } => {
-                let Member { model, styles, hidden_in } = *member;
+                let Member { model, styles, hidden_in, taps } = *member;
+                self.setup.taps.extend(taps);
                 self.setup.renumber(|model| Some(model + usize::from(model >= index)));
                 self.setup
                     .parts
@@ -108,8 +122,9 @@ impl Document {
                 Edit::Remove { index }
             }
             Edit::Remove { index } => {
-                let model = self.models.remove(index);
-                let member = Box::new(self.member(index, model));
+                let member = Box::new(self.member(index, self.models[index].clone()));
+                self.models.remove(index);
+                self.setup.taps.retain(|tap| !member.taps.contains(tap));
                 self.setup.renumber(|model| (model != index).then(|| model - usize::from(model > index)));
                 self.active -= usize::from(self.active >= index && self.active > 0);
                 Edit::Insert { index, member }
@@ -124,6 +139,23 @@ impl Document {
         let hidden = self.setup.views.iter().flat_map(|view| view.hidden.iter().map(move |id| (view, id)));
         let hidden_in =
             hidden.filter(|(_, id)| id.model == index).map(|(view, id)| (view.name.clone(), id.part));
-        Member { model, styles: styles.collect(), hidden_in: hidden_in.collect() }
+        Member {
+            model,
+            styles: styles.collect(),
+            hidden_in: hidden_in.collect(),
+            taps: self.setup.taps.iter().filter(|tap| self.is_on(index, tap)).copied().collect(),
+        }
+    }
+
+    fn is_on(&self, model: usize, tap: &Spout) -> bool {
+        let distance = |mesh: &Mesh| {
+            mesh.nearest(mesh.fit().to_cube(tap.at))
+                .map_or(f64::INFINITY, |near| mesh.fit().to_world(near.position).distance(tap.at))
+        };
+        self.meshes()
+            .map(distance)
+            .enumerate()
+            .min_by(|a, b| a.1.total_cmp(&b.1))
+            .is_some_and(|(nearest, _)| nearest == model)
     }
 }

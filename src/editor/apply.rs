@@ -5,17 +5,15 @@ use std::mem;
 use glam::DVec3;
 
 use super::{
-    Command, CommandError, DisplaySettings, Editor, Outcome,
+    CloneSource, Command, CommandError, DisplaySettings, Editor, Outcome, Workspace,
     brushes::named,
-    exports,
-    gesture::CloneSource,
-    interior, layers, models,
+    exports, interior, layers, models,
     navigation::{self, Placement},
     outcome::ensure,
     sections, views,
 };
 use crate::{
-    document::{CapStyle, LiquidSettings, Way, liquid_presets},
+    document::{CapStyle, LiquidSettings, Revision, Way, liquid_presets},
     formats,
     paint::Filling,
     section::PartStyle,
@@ -67,7 +65,17 @@ impl Editor {
         if outcome.is_err() {
             self.document_mut()?.travel(Way::Redo);
         }
+        self.follow_amendment(newest.1);
         outcome
+    }
+
+    /// Liquid that was poured after a step is also after the one that has taken its place.
+    pub(super) fn follow_amendment(&mut self, replaced: Revision) {
+        if let Some(Workspace { document, liquid, .. }) =
+            self.workspace.as_mut().filter(|workspace| workspace.liquid.began_at == replaced)
+        {
+            liquid.began_at = document.history().revision();
+        }
     }
 
     fn dispatch(&mut self, command: Command, amends: bool) -> Result<Outcome, CommandError> {
@@ -122,7 +130,7 @@ impl Editor {
                 sections::set_up(self.document_mut()?, |setup| setup.confine = confine)?
             }
             Command::Tool(tool) => self.tool = tool,
-            Command::CloneFrom { at } => self.source = Some(CloneSource::At(self.skin_at(at)?.position)),
+            Command::CloneFrom { at } => self.source = Some(CloneSource::new(&self.skin_at(at)?)),
             Command::Press { pixel, straight: true, .. } => return self.press_straight(pixel),
             Command::Press { pixel, pressure, .. } => return self.press(&[pixel], pressure.as_slice()),
             Command::Move { pixels, pressures } => return self.move_through(&pixels, &pressures),

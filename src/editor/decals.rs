@@ -122,8 +122,9 @@ impl Editor {
         let (picture, view) = (Arc::new(Picture::new(&formats::read_picture(image)?)), self.view);
         let height = (view.aspect() * f64::from(picture.size().y / picture.size().x)).min(1.0);
         let (mut undo, document) = (Vec::new(), self.document()?);
-        let hits =
-            (0..document.models().len()).filter_map(|model| document.nearest_of(model, view.camera.eye));
+        let hits = (0..document.models().len())
+            .filter(|&model| !document.is_hidden(model))
+            .filter_map(|model| document.nearest_of(model, view.camera.eye));
         for hit in hits.collect::<Vec<_>>() {
             let whole = 2.0 * self.mesh(hit.canvas.model)?.fit().size;
             match self.project(&picture, (view.camera, height), opacity.unwrap_or(1.0), &hit, whole) {

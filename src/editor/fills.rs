@@ -81,8 +81,9 @@ impl Editor {
         let starts = hit.dab().copies(&mesh, &self.document()?.setup().symmetry.copies(&mesh));
         let canvas = self.document_mut()?.canvas_mut(hit.canvas);
         let similar = Similar::spread(canvas, &starts, (tolerance * 255.0).round() as u8, room, &progress)?;
-        let ink = Ink::Flat(self.flat(color));
-        self.flood(hit.canvas.model, ink, Some(Stencil::Similar(Arc::new(similar))), true)
+        let similar = Arc::new(similar);
+        let ink = Ink::Replacing(Arc::clone(&similar), self.flat(color));
+        self.flood(hit.canvas.model, ink, Some(Stencil::Similar(similar)), true)
     }
 
     /// With no `to_color` it fades away.

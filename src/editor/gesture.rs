@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
-use glam::{DVec3, Vec3A};
+use glam::{DVec3, Quat, Vec3A};
 
 use super::{CommandError, Tool, layers::paintable, outcome::ensure};
 use crate::{
     document::{CanvasId, Document, Edit, Hit, Site},
     layers::{Change, Patch, Room},
     paint::{
-        Brush, Cloner, Contact, Imprint, Ink, PathWalker, Picture, Reach, Recipe, Stabiliser, Stamper,
+        Brush, Cloner, Contact, Dab, Imprint, Ink, PathWalker, Picture, Reach, Recipe, Stabiliser, Stamper,
         Stencil, Stroke,
     },
     tree::Level,
@@ -27,11 +27,19 @@ const LEAST_RADIUS_TEXELS: f32 = 4.0;
 /// A point of a path, with the pen's pressure there.
 pub type Point = (DVec3, f32);
 
-/// Where a clone brush takes its paint from, in the world. The first stroke fixes the offset.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum CloneSource {
-    At(DVec3),
-    Offset(DVec3),
+/// Where a clone brush takes its paint from.
+#[derive(Clone, Copy, Debug)]
+pub struct CloneSource {
+    pub model: usize,
+    pub from: Dab,
+    /// Where the first stroke began. That fixes the offset for the later ones.
+    pub to: Option<Dab>,
+}
+
+impl CloneSource {
+    pub(super) fn new(hit: &Hit) -> Self {
+        Self { model: hit.canvas.model, from: hit.dab(), to: None }
+    }
 }
 
 /// What a gesture paints with.
@@ -201,13 +209,17 @@ impl Gesture {
             (Tool::Smudge, _) => Ink::Smudge,
             (Tool::Blur, _) => Ink::Blur,
             (Tool::Clone, source) => {
-                ensure(!id.inside, "the clone tool works on the skin, not on caps")?;
-                let offset = match source.ok_or(CommandError::NoCloneSource)? {
-                    CloneSource::At(point) => point - hit.position,
-                    CloneSource::Offset(offset) => offset,
-                };
-                self.kit.source = Some(CloneSource::Offset(offset));
-                Ink::Clone(Arc::new(Cloner::new((fit.direction_to_cube(offset) / fit.size).as_vec3())))
+                let CloneSource { model, from, to } = source.ok_or(CommandError::NoCloneSource)?;
+                ensure(
+                    id == CanvasId { model, inside: false },
+                    "the clone tool paints only on the skin of the model that its source is on",
+                )?;
+                let to = to.unwrap_or(first);
+                self.kit.source = Some(CloneSource { model, from, to: Some(to) });
+                Ink::Clone(Arc::new(Cloner::new(
+                    from.center - to.center,
+                    Quat::from_rotation_arc(to.normal, from.normal),
+                )))
             }
             _ if self.kit.brush.color_jitter > 0.0 => Ink::Varied,
             _ => Ink::Flat(self.kit.brush.color),

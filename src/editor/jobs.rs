@@ -10,7 +10,7 @@ use super::{
     exports::{self, SliceOptions},
 };
 use crate::{
-    document::{Document, Edit, Way},
+    document::{Document, Edit, Revision, Way},
     formats::{self, Opened, project, slices::Stack},
     gpu::Gpu,
     paint::Feature,
@@ -26,6 +26,8 @@ const FIRST_RADIUS: f64 = 0.03;
 
 /// Flattening so many bricks takes less than a tenth of a second.
 const QUICK_BRICKS: usize = 30_000;
+/// So does placing a decal this wide.
+const QUICK_DECAL_TEXELS: f64 = 700.0;
 
 pub struct Job(Task);
 
@@ -67,7 +69,8 @@ enum Finished {
         settings: DisplaySettings,
         on_gpu: Option<(Gpu, Vec<ModelOnGpu>)>,
     },
-    Edited(Box<Editor>, Outcome),
+    /// With the step that it amended, if it did.
+    Edited(Box<Editor>, Outcome, Option<Revision>),
     Done(Outcome),
     Saved {
         path: PathBuf,
@@ -109,8 +112,12 @@ impl Job {
             }
             Task::Edit { mut copy, command } => {
                 copy.progress = progress.clone();
+                let replaced = copy
+                    .amendable
+                    .map(|(_, revision)| revision)
+                    .filter(|_| matches!(*command, Command::Amend(_)));
                 let outcome = copy.apply(*command)?;
-                Finished::Edited(copy, outcome)
+                Finished::Edited(copy, outcome, replaced)
             }
             Task::Slice { snapshot, stack, folder } => {
                 let (bytes, size) = (stack.write(&folder, &snapshot, progress)?, stack.size(&snapshot));
@@ -168,6 +175,11 @@ impl Editor {
             | RemoveLayer { .. }
             | AddMask { .. }
             | RemoveMask { .. } => full,
+            Decal(decal) => {
+                decal.width / skin.tree().mesh().fit().size * f64::from(skin.level().resolution())
+                    > QUICK_DECAL_TEXELS
+            }
+            Amend(command) => self.takes_long(command),
             Undo => travel(Way::Undo),
             Redo => travel(Way::Redo),
             _ => false,
@@ -229,7 +241,17 @@ impl Editor {
                 });
                 let (view, brush, limits, recent) =
                     (self.view, self.brush.clone(), self.limits, self.recent.clone());
-                let copy = Box::new(Self { workspace, view, brush, limits, recent, ..Self::new(None) });
+                let (decal, amendable) = (self.decal.clone(), self.amendable);
+                let copy = Box::new(Self {
+                    workspace,
+                    view,
+                    brush,
+                    limits,
+                    recent,
+                    decal,
+                    amendable,
+                    ..Self::new(None)
+                });
                 return Ok(Some(Job(Task::Edit { copy, command: Box::new(command.clone()) })));
             }
             _ => return Ok(None),
@@ -243,13 +265,14 @@ impl Editor {
     pub fn finish(&mut self, job: FinishedJob) -> Outcome {
         match job.0 {
             Finished::Done(outcome) => outcome,
-            Finished::Edited(copy, outcome) => {
+            Finished::Edited(copy, outcome, replaced) => {
                 if let (Some(workspace), Some(edited)) = (&mut self.workspace, copy.workspace) {
                     // Freeing the old one's maps would hold up the window.
                     let old = std::mem::replace(&mut workspace.document, edited.document);
                     rayon::spawn(|| drop(old));
                 }
-                self.recent = copy.recent;
+                (self.recent, self.decal, self.amendable) = (copy.recent, copy.decal, copy.amendable);
+                replaced.into_iter().for_each(|revision| self.follow_amendment(revision));
                 self.sync();
                 outcome
             }

@@ -55,7 +55,12 @@ fn insert(document: &mut Document, at: usize, layer: Layer) {
 
 pub fn add(document: &mut Document, name: Option<String>) {
     let at = stack(document).len();
-    insert(document, at, Layer::empty(name.unwrap_or_else(|| format!("Layer {}", at + 1))));
+    let unused = || {
+        (at + 1..)
+            .map(|number| format!("Layer {number}"))
+            .find(|new| stack(document).iter().all(|layer| layer.settings.name != *new))
+    };
+    insert(document, at, Layer::empty(name.or_else(unused).unwrap_or_default()));
 }
 
 pub fn duplicate(document: &mut Document, layer: Option<usize>) -> Result<(), CommandError> {

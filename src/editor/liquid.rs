@@ -24,7 +24,7 @@ pub struct Liquid {
     pub(super) spill: Spill,
     pub(super) run: Option<Run>,
     /// The document when the run began. Undo takes the run back once it has got there.
-    began_at: Revision,
+    pub(super) began_at: Revision,
     census: Census,
     /// Counts its changes.
     pub(super) version: u64,
@@ -68,6 +68,10 @@ fn settings_for(document: &Document, model: usize) -> LiquidSettings {
         gravity: document.models()[model].mesh().fit().direction_to_cube(settings.gravity),
         ..settings
     }
+}
+
+fn rearranges(document: &Document, way: Way) -> bool {
+    document.history().next(way).is_some_and(|step| step.iter().any(Edit::rearranges))
 }
 
 fn find(document: &Document, spout: &Spout) -> Result<Hit, CommandError> {
@@ -233,7 +237,7 @@ impl Editor {
     pub(super) fn undo(&mut self) -> Result<(), CommandError> {
         let (liquid, document) = self.liquid_mut()?;
         let revision = document.history().revision();
-        if liquid.is_under_way() && liquid.began_at == revision {
+        if liquid.is_under_way() && (liquid.began_at == revision || rearranges(document, Way::Undo)) {
             self.dry()?;
             if self.document()?.history().revision() == revision {
                 return Ok(());
@@ -245,10 +249,9 @@ impl Editor {
 
     pub(super) fn redo(&mut self) -> Result<(), CommandError> {
         let (liquid, document) = self.liquid_mut()?;
-        let rearranges =
-            document.history().next(Way::Redo).is_some_and(|step| step.iter().any(Edit::rearranges));
+
         ensure(
-            !(rearranges && liquid.is_under_way()),
+            !(rearranges(document, Way::Redo) && liquid.is_under_way()),
             "there is liquid on the model; clear it before redoing a change to the models",
         )?;
         document.travel(Way::Redo);

@@ -14,6 +14,9 @@ use crate::{
     mesh::Placement,
 };
 
+/// A mesh that has grown or shrunk by more is in other units, and its nearest surface means nothing.
+const MOST_GROWTH: f64 = 5.0;
+
 /// The given model if it exists, or else the active one.
 pub fn find(document: &Document, model: Option<usize>) -> Result<usize, CommandError> {
     let (index, last) = (model.unwrap_or(document.active_skin().model), document.models().len() - 1);
@@ -36,7 +39,8 @@ impl Editor {
             .document;
         self.room().take(added.bytes_at_most())?;
         let edits = added.models().iter().enumerate().rev().map(|(index, model)| {
-            let member = Member { hidden_in: Vec::new(), ..added.member(index, model.clone()) };
+            let member =
+                Member { hidden_in: Vec::new(), taps: Vec::new(), ..added.member(index, model.clone()) };
             Edit::Insert { index: first + index, member: Box::new(member) }
         });
         self.rearrange(edits.collect())
@@ -88,6 +92,17 @@ impl Editor {
             "a project does not know its model's file; give the path".to_owned(),
         ))?;
         let mesh = formats::read_mesh(&path, &self.progress)?;
+        let (before, after) = (self.mesh(index)?.home().bounds, mesh.home().bounds);
+        let (growth, gap) = (
+            after.longest_side() / before.longest_side(),
+            (after.0 - before.1).max(before.0 - after.1).max_element(),
+        );
+        if !(MOST_GROWTH.recip()..=MOST_GROWTH).contains(&growth) || gap > before.longest_side() / 4.0 {
+            let cause = format!(
+                "it is {growth:.3} times the size of the model, or stands far from it; export it in the same units and place"
+            );
+            return Err(Fault::Invalid(cause).of(&path).into());
+        }
         self.dry()?;
         let (document, room) = (self.document()?, self.room());
         let old = &document.models()[index];
@@ -113,11 +128,6 @@ impl Editor {
             member.styles.into_iter().filter_map(|(part, style)| Some((same_part(part)?, style))).collect();
         member.hidden_in =
             member.hidden_in.into_iter().filter_map(|(view, part)| Some((view, same_part(part)?))).collect();
-        self.rearrange(vec![
-            Edit::Remove { index: index + 1 },
-            Edit::Insert { index, member: Box::new(member) },
-        ])?;
-        self.document_mut()?.select(index);
-        Ok(())
+        self.rearrange(vec![Edit::Insert { index, member: Box::new(member) }, Edit::Remove { index }])
     }
 }

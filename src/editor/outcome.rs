@@ -96,7 +96,7 @@ pub enum CommandError {
     NoDocument,
     #[error("the layer {0:?} is hidden; show it, or choose another")]
     HiddenLayer(String),
-    #[error("the clone tool has no source yet; Ctrl-click the place to copy from, or use CloneFrom")]
+    #[error("the clone tool has no source yet; choose the place to copy from first, with Ctrl and a click")]
     NoCloneSource,
     #[error("there is no layer {index}; the layers are numbered from 0 to {last}")]
     NoSuchLayer { index: usize, last: usize },

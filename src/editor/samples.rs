@@ -17,8 +17,9 @@ macro_rules! sample {
     };
 }
 
-pub static SAMPLES: [Sample; 5] = [
+pub static SAMPLES: [Sample; 6] = [
     sample!("Octopus", "octopus"),
+    sample!("Robot", "robot"),
     sample!("Doughnut", "doughnut"),
     sample!("Melon", "melon"),
     sample!("Toadstools", "toadstools"),

@@ -28,7 +28,7 @@ pub struct Room {
 #[derive(Debug, thiserror::Error)]
 #[error(
     "that covers too many texels for the memory budget, which has {} MB left; work on a smaller area or at a lower \
-     resolution, coarsen or merge what is there, or raise the budget",
+     resolution, or coarsen or merge what is there",
     .0.bytes / 1_000_000
 )]
 pub struct TooLarge(pub Room);

@@ -20,6 +20,7 @@ const WALL_TEXELS: f32 = 12.0;
 impl Canvas {
     /// The same layers on another mesh, which is matched to this one in the files' own units.
     pub fn transferred(&self, mesh: Arc<Mesh>, room: Room, progress: &Progress) -> Result<Self, TooLarge> {
+        progress.report("Moving the paint", 0.0);
         let old_mesh = self.tree.mesh();
         let old_from_new = old_mesh.home().world_from_cube().inverse() * mesh.home().world_from_cube();
         let mut tree = if self.tree.is_solid() { Tree::solid } else { Tree::new }(Arc::clone(&mesh));
@@ -141,6 +142,12 @@ impl Mover<'_> {
     fn brick(&self, brick: &Brick, targets: &[Target]) -> Vec<Texels> {
         let Canvas { tree, detail, layers, .. } = self.source;
         let (mut points, mut last) = (Vec::with_capacity(brick.texels()), None::<SurfacePoint>);
+        // The two meshes may be wound differently. A sheet has no sides to tell apart.
+        let middle = brick.key.bounds().0.midpoint(brick.key.bounds().1).as_dvec3();
+        let outwards = (!tree.is_solid())
+            .then(|| self.mesh.solid().outwards(self.mesh.nearest(middle)?.triangle))
+            .flatten()
+            .unwrap_or(0.0);
         brick.for_each_center(|rank, center| {
             let center = self.to_old(center);
             if tree.is_solid() {
@@ -149,12 +156,13 @@ impl Mover<'_> {
             // The last texel's point bounds the search.
             let within = last.map_or(f32::INFINITY, |last| last.position.distance(center));
             let nearest = tree.mesh().nearest_within(center.as_dvec3(), within, |_, _| true).or(last);
-            let normal = brick.normals(self.mesh)[rank].direction();
-            let alike = nearest.filter(|nearest| nearest.normal.dot(normal) < -0.3).and_then(|nearest| {
+            let normal = brick.normals(self.mesh)[rank].direction() * outwards;
+            let cosine = |face| {
+                tree.mesh().normal(face).dot(normal) * tree.mesh().solid().outwards(face).unwrap_or(0.0)
+            };
+            let alike = nearest.filter(|nearest| cosine(nearest.triangle) < -0.3).and_then(|nearest| {
                 let within = nearest.position.distance(center) + WALL_TEXELS * detail.base().texel();
-                tree.mesh().nearest_within(center.as_dvec3(), within, |face, _| {
-                    tree.mesh().normal(face).dot(normal) > 0.3
-                })
+                tree.mesh().nearest_within(center.as_dvec3(), within, |face, _| cosine(face) > 0.3)
             });
             last = alike.or(nearest);
             points.push(last.map_or((center, normal), |point| (point.position, point.normal)));

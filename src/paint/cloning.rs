@@ -4,7 +4,7 @@
 
 use std::sync::Mutex;
 
-use glam::{UVec3, Vec3, Vec3A, Vec4};
+use glam::{Affine3A, IVec3, Quat, UVec3, Vec3, Vec3A, Vec4};
 use rustc_hash::FxHashMap;
 
 use crate::{
@@ -16,19 +16,27 @@ use crate::{
 /// The lattice's step, in bricks.
 const STEP: u32 = 2;
 
-/// A point of the lattice on a level, for a copy of the stroke, and on a wall, for an axis and a sheet.
-type Node = (UVec3, u8, usize, Option<(usize, usize)>);
+/// The cosine of 45°.
+const SHARP_BEND: f32 = 0.7;
+/// The far side of a wall is passed over if the near one is no more than this much further, in the cube.
+const THICKEST_WALL: f32 = 0.05;
+
+/// A point of the lattice on a level, for a copy of the stroke, and for the one of 26 ways that its
+/// source is to face.
+type Node = (UVec3, u8, usize, IVec3);
 
 pub struct Cloner {
     /// In the cube.
     pub offset: Vec3,
+    /// From the surface where the stroke began to that at its source.
+    turn: Quat,
     /// Positions and normals.
     sources: Mutex<FxHashMap<Node, (Vec3A, Vec3A)>>,
 }
 
 impl Cloner {
-    pub fn new(offset: Vec3) -> Self {
-        Self { offset, sources: Mutex::default() }
+    pub fn new(offset: Vec3, turn: Quat) -> Self {
+        Self { offset, turn, sources: Mutex::default() }
     }
 
     /// How far round the source of a dab's middle it may read, beyond the dab's radius.
@@ -36,29 +44,29 @@ impl Cloner {
         (2 * STEP * BRICK_SIDE) as f32 * level.texel()
     }
 
-    /// `offset` is that of the stroke's `copy`.
+    /// `map` leads to the stroke's `copy`.
     #[inline(always)]
     pub(super) fn paint(
         &self,
         brick: &Brick,
         channel: Reader,
-        (copy, offset): (usize, Vec3),
+        (copy, map): (usize, &Affine3A),
         paints: &mut [Vec4],
     ) {
         let (mesh, level, cell) = (channel.tree.mesh(), brick.key.level(), brick.key.place() / STEP);
-        let (side, sheet) = (
-            (STEP * BRICK_SIDE) as f32 * level.texel(),
-            brick.wall.map(|wall| (wall.axis(), brick.key.sheet())),
-        );
+        let (side, offset) = ((STEP * BRICK_SIDE) as f32 * level.texel(), map.transform_vector3(self.offset));
+        let own: Vec3 = brick.normals(mesh).iter().step_by(8).map(|normal| normal.direction()).sum();
+        let expected = map.transform_vector3(self.turn * map.matrix3.transpose().mul_vec3(own));
+        let facing = (expected / expected.abs().max_element()).round().as_ivec3();
         let corners: [(Vec3A, Vec3A); 8] = std::array::from_fn(|corner| {
             let point = cell + (UVec3::splat(corner as u32) >> UVec3::new(0, 1, 2) & 1);
             let (node, aim, sources) =
-                ((point, level.0, copy, sheet), point.as_vec3() * side + offset, || {
+                ((point, level.0, copy, facing), point.as_vec3() * side + offset, || {
                     self.sources.lock().expect("no holder panics")
                 });
             let known = sources().get(&node).copied();
             known.unwrap_or_else(|| {
-                let source = nearest(mesh, brick, aim, f32::INFINITY, side)
+                let source = nearest(mesh, aim, facing)
                     .map_or((aim.into(), Vec3A::ZERO), |near| (near.position.into(), near.normal.into()));
                 sources().insert(node, source);
                 source
@@ -68,6 +76,10 @@ impl Cloner {
             corners.iter().map(|corner| corner.1).sum::<Vec3A>().normalize_or_zero().to_vec3(),
             channel.sampler(),
         );
+        // Where the source bends, the blend of the corners lies a little off it. Where it bends sharply,
+        // the blend may lie on some other surface.
+        let gentle = corners.iter().all(|corner| corner.1.dot(normal.into()) > SHARP_BEND);
+        let tries: &[f32] = if gentle { &[0.0, 1.2, -1.2, 2.4, -2.4] } else { &[] };
         brick.for_each_center(
             #[inline(always)]
             |rank, center| {
@@ -75,27 +87,27 @@ impl Cloner {
                 let edge = |first: usize| corners[first].0.lerp(corners[first + 1].0, share.x);
                 let [a, b, c, d] = [edge(0), edge(2), edge(4), edge(6)];
                 let position = a.lerp(b, share.y).lerp(c.lerp(d, share.y), share.z).to_vec3();
-                // Where the source bends, the blend of the corners lies a little off it.
-                for texels in [0.0, 1.2, -1.2, 2.4, -2.4] {
+                for texels in tries {
                     if let Some(paint) = sampler.at(position + normal * (texels * level.texel()), normal) {
                         return paints[rank] = paint;
                     }
                 }
-                let paint = nearest(mesh, brick, position, side, side)
-                    .and_then(|near| sampler.at(near.position, near.normal));
+                let paint =
+                    nearest(mesh, position, facing).and_then(|near| sampler.at(near.position, near.normal));
                 paints[rank] = paint.unwrap_or_else(|| channel.channel.fill.to_paint());
             },
         );
     }
 }
 
-/// A sheet of a wall takes from its own side, if that is not much further than the nearest.
-fn nearest(mesh: &Mesh, brick: &Brick, aim: Vec3, within: f32, further: f32) -> Option<SurfacePoint> {
-    let nearest = mesh.nearest_within(aim.as_dvec3(), within, |_, _| true)?;
+/// A place that is a fixed way off may lie behind a thin wall, so faces that are not
+/// `facing` the right way come last.
+fn nearest(mesh: &Mesh, aim: Vec3, facing: IVec3) -> Option<SurfacePoint> {
+    let (nearest, faces) = (mesh.nearest(aim.as_dvec3())?, |normal: Vec3| normal.dot(facing.as_vec3()) > 0.0);
     let own_side = || {
-        mesh.nearest_within(aim.as_dvec3(), nearest.position.distance(aim) + further, |face, _| {
-            brick.holds(mesh.normal(face))
+        mesh.nearest_within(aim.as_dvec3(), nearest.position.distance(aim) + THICKEST_WALL, |face, _| {
+            faces(mesh.normal(face))
         })
     };
-    Some(if brick.holds(nearest.normal) { nearest } else { own_side().unwrap_or(nearest) })
+    Some(if faces(nearest.normal) { nearest } else { own_side().unwrap_or(nearest) })
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::{Affine3A, Mat4, Vec3, Vec4, Vec4Swizzles};
 
-use super::{Cloner, Picture};
+use super::{Cloner, Picture, Similar};
 use crate::{color::Srgb, lanes::*, layers::Reader, tree::Brick};
 
 /// Places are in the cube, and colours in linear light and premultiplied.
@@ -19,6 +19,8 @@ pub enum Ink {
     /// The paint round about.
     Blur,
     Clone(Arc<Cloner>),
+    /// A colour in place of those that are alike.
+    Replacing(Arc<Similar>, Srgb),
     /// From one place to another, blended in sRGB values, which look even.
     Gradient {
         ends: [Vec3; 2],
@@ -55,9 +57,8 @@ impl Ink {
                 let before = channel.channel.texels(brick.key);
                 (0..brick.texels()).for_each(|rank| paints[rank] = before.get(rank).to_paint());
             }
-            Self::Clone(cloner) => {
-                cloner.paint(brick, channel, (copy, map.transform_vector3(cloner.offset)), paints)
-            }
+            Self::Clone(cloner) => cloner.paint(brick, channel, (copy, map), paints),
+            Self::Replacing(similar, color) => similar.replace(brick.key, *color, paints),
             &Self::Gradient { ends: [from, to], colors, alphas } => {
                 let along = (to - from) / from.distance_squared(to);
                 brick.for_each_center(|rank, center| paints[rank].x = (center - from).dot(along));

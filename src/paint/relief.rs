@@ -22,6 +22,8 @@ const RAYS: u32 = 24;
 const GOLDEN_ANGLE: f32 = 2.399_963;
 /// Samples along the size of a feature, at least.
 const SAMPLES: f32 = 3.5;
+/// But no more than on this level, resolution 512, where a whole model takes ten seconds or so.
+const FINEST: Level = Level(6);
 /// Occlusion looks this many times as far as the size.
 const OCCLUSION_REACH: f32 = 8.0;
 /// Rays start this share of the size off the surface, which spares them its finest roughness.
@@ -107,7 +109,7 @@ impl Relief {
         known.filter(|known| known.of == of && known.tree.mesh().has_the_shape_of(mesh)).unwrap_or_else(
             || {
                 let (mut tree, level) =
-                    (Tree::new(Arc::clone(mesh)), Level::with_texels(SAMPLES, confine.size));
+                    (Tree::new(Arc::clone(mesh)), Level::with_texels(SAMPLES, confine.size).min(FINEST));
                 tree.select(level, false, usize::MAX, |_| true);
                 Arc::new(Self { measures: tree.ids().map(|_| OnceLock::new()).collect(), tree, level, of })
             },

@@ -6,6 +6,7 @@ use glam::{Affine3A, U8Vec3, Vec3, Vec3A};
 
 use super::{Confine, Dab, Relief, Similar, grain, run::Run};
 use crate::{
+    color::Texel,
     lanes::*,
     mesh::{Bvh, Mesh},
     tree::{BRICK_TEXELS, Brick, BrickKey, mask_of},
@@ -108,8 +109,8 @@ impl Stencil {
             ),
             Self::Similar(similar) => by_rank
                 .iter_mut()
-                .zip(similar.shares(brick.key))
-                .for_each(|(share, &byte)| *share = f32::from(byte) / 255.0),
+                .zip(similar.found(brick.key))
+                .for_each(|(share, &found)| *share = f32::from(found != Texel::CLEAR)),
         }
         for (run, shares) in runs.iter_mut().zip(shares) {
             run.limit_reach(simd, f32x16::load_array(simd, shares));
@@ -127,14 +128,19 @@ fn share_of_faces(mesh: &Mesh, brick: &Brick, chosen: impl Fn(u32) -> bool, shar
     brick.mask.for_each(|rank, [x, y, z, _]| {
         let place = U8Vec3::new(x, y, z).as_uvec3();
         let center = (Vec3::from(brick.key.corner()) + place.as_vec3() + 0.5) * texel;
-        let distance = |wanted: bool| {
+        let nearest = |wanted: bool| {
             let nearest = mesh.nearest_within(center.as_dvec3(), texel, |face, _| {
                 chosen(face) == wanted && brick.holds(mesh.normal(face))
             });
-            nearest.map_or(texel, |nearest| nearest.position.distance(center))
+            nearest.map_or((texel, Vec3::ZERO), |nearest| (nearest.position.distance(center), nearest.normal))
         };
         shares[rank] = match (own.rank(place), others.rank(place)) {
-            (Some(_), Some(_)) => (0.5 + (distance(false) - distance(true)) / texel).clamp(0.0, 1.0),
+            (Some(_), Some(_)) => {
+                let [(own, normal), (other, other_normal)] = [true, false].map(nearest);
+                // Faces that lie against each other share their paint, and it is all theirs.
+                let touching = normal.dot(other_normal) < -0.9 && (other - own).abs() < 0.1 * texel;
+                if touching { 1.0 } else { (0.5 + (other - own) / texel).clamp(0.0, 1.0) }
+            }
             (own, _) => f32::from(own.is_some()),
         };
     });

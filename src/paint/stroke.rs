@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{
     lanes::vectorized,
-    layers::{Canvas, Change, Patch, Room, Target, TooLarge},
+    layers::{Canvas, Change, Patch, Room, Shaded, Target, TooLarge},
     mesh::{Bounds, Mesh},
     progress::Progress,
     section::Cutaway,
@@ -28,7 +28,7 @@ use crate::{
 const IMPRINTS_PER_BATCH: usize = 64;
 /// A batch over so many bricks has work for other threads, and so will the next.
 const BUSY_BRICKS: usize = 128;
-const BRICKS_PER_FLOOD: usize = 8192;
+const BRICKS_PER_FLOOD: usize = 4096;
 /// A wet brick takes as much memory as so many dry ones in a channel.
 const WET_CHANNELS: usize = 3;
 /// A brick of the inside has so many times the texels of one on a surface.
@@ -176,6 +176,9 @@ impl Stroke {
             let (applicator, mut touched) =
                 (&stroke.applicator, chunk.iter().map(|&id| (id, WetBrick::default())).collect::<Vec<_>>());
             canvas.preview(&mut touched, |wet, brick, under, blender, flat| {
+                if !progress.is_wanted() {
+                    return Shaded::Unchanged;
+                }
                 let shaded = vectorized!(simd => {
                     wet.flood(simd, applicator, (brick, under));
                     wet.show(simd, applicator, (brick, under), blender, flat)

@@ -23,6 +23,7 @@ struct Pass {
 
 #[derive(Default)]
 pub struct WetBrick {
+    /// By their copies.
     passes: SmallVec<[Pass; 1]>,
     /// Whether anything has changed since it was last shown.
     stale: bool,
@@ -72,8 +73,9 @@ impl WetBrick {
                 }
             }
         };
-        self.passes.push(Pass { copy, runs, ink });
-        self.passes.last_mut().expect("it was just added")
+        let index = self.passes.partition_point(|pass| pass.copy < copy);
+        self.passes.insert(index, Pass { copy, runs, ink });
+        &mut self.passes[index]
     }
 
     /// Adds an imprint, which paints with `pickup` if it is given one.
@@ -210,9 +212,20 @@ fn blend<S: Simd>(
     for pass in passes {
         let Some(run) = pass.runs.get(index) else { continue };
         let own = f32x16::load_array(simd, run.coverage);
-        (coverage, total) = (coverage.max(own), total + own);
-        if let Some(paints) = pass.ink.get(index) {
-            ink = ink.lerp(Paintx16::load(simd, paints), own / total.max(1e-30));
+        match pass.ink.get(index) {
+            None => coverage = coverage.max(own),
+            // Each copy has smeared a version of its own, and they are mixed.
+            Some(paints) if applicator.recipe.ink.smears() => {
+                (coverage, total) = (coverage.max(own), total + own);
+                ink = ink.lerp(Paintx16::load(simd, paints), own / total.max(1e-30));
+            }
+            // The copy that paints the most wins, and of equals the first, which is the stroke itself.
+            Some(paints) => {
+                let paint = Paintx16::load(simd, paints);
+                let wins = (own * paint.alpha).simd_gt(coverage * 1.001);
+                ink = ink.lerp(paint, wins.select(splat(simd, 1.0), zero));
+                coverage = wins.select(own * paint.alpha, coverage);
+            }
         }
     }
     let (opacity, locked) = (applicator.recipe.opacity, applicator.alpha_lock);
@@ -233,7 +246,7 @@ fn blend<S: Simd>(
                 mixed.to_texels()
             }
         }
-        _ => before.painted(ink.straight(), added * ink.alpha, locked),
+        _ => before.painted(ink.straight(), added, locked),
     };
     Texelx16(coverage.simd_gt(0.0).select(after.0, before.0))
 }

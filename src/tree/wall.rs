@@ -12,6 +12,8 @@ use crate::mesh::{Mesh, Walk, area_normal};
 pub(super) const READ_FROM_TEXELS: f32 = 0.55;
 /// A box of faces that is no longer than this many texels is weighed as a whole.
 const SMALL_BOX: f32 = 3.0;
+/// A face that is edge-on is in both sheets. This makes it read the first, however its normal is rounded.
+const BIAS: f32 = 0.1;
 /// So many faces stand for a wall.
 const WITNESSES: usize = 4;
 /// Faces that are nearer than this, in the cube, have no thickness between them.
@@ -38,7 +40,7 @@ impl Wall {
     /// The sheet that holds a face with this normal.
     #[inline(always)]
     pub fn sheet_for(self, normal: Vec3) -> usize {
-        usize::from(normal[self.axis()] < 0.0)
+        usize::from(normal[self.axis()] < -BIAS * normal.length())
     }
 
     /// Roughly, of a sheet's faces.

@@ -145,8 +145,10 @@ impl App {
                 _ => Tab::Paint,
             };
         }
-        let slid = matches!(command, Command::Layer(_) | Command::Part { .. } | Command::Place { .. })
-            && ctx.dragged_id().is_some();
+        let slid = matches!(
+            command,
+            Command::Layer(_) | Command::Part { .. } | Command::Place { .. } | Command::Amend(_)
+        ) && ctx.dragged_id().is_some();
         let waits = self.files.holds_the_document() && !matches!(command, Command::Camera { .. });
         if waits || self.editor.takes_long(&command) {
             return if slid {
@@ -156,7 +158,7 @@ impl App {
             };
         }
         let kind = mem::discriminant(&command);
-        let goes_on = self.dragged == Some(kind);
+        let goes_on = self.dragged == Some(kind) && !matches!(command, Command::Amend(_));
         self.dragged = self.dragged.or(slid.then_some(kind));
         let command = if goes_on { Command::Amend(Box::new(command)) } else { command };
 

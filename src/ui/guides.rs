@@ -101,7 +101,7 @@ fn show_symmetry(ui: &mut Ui, symmetry: &mut Symmetry) {
 }
 
 fn show_confine(ui: &mut Ui, confine: &mut Confine) {
-    ui.checkbox(&mut confine.part, "Keep to the part where a stroke begins")
+    ui.checkbox(&mut confine.part, "Keep strokes to their first part")
         .on_hover_text(keys::LOCK_PART.tooltip(ui.ctx()));
     let tooltip = "Cavities for dirt, edges for wear, occlusion for shade, and what faces up for snow";
     menu(ui, "Paint on", tooltip, &mut confine.to, Feature::ALL, |&feature| {

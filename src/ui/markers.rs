@@ -1,7 +1,7 @@
 //! Signs over the viewport for what has a place but no shape: taps, and a clone brush's source.
 
 use egui::{Color32, Stroke, vec2};
-use glam::DVec3;
+use glam::{DVec3, Vec3};
 
 use super::{fields::to_egui, handles::Screen, theme};
 use crate::{
@@ -25,15 +25,13 @@ pub fn show(screen: &Screen, editor: &Editor, pointed: Option<Hit>) {
             screen.painter().circle(head, 6.0, to_egui(tap.color).gamma_multiply(strength), rim);
         }
     }
-    let source =
-        editor.clone_source().filter(|_| editor.tool() == Tool::Clone).and_then(|source| match source {
-            CloneSource::At(point) => Some(point),
-            CloneSource::Offset(offset) => editor
-                .document()
-                .ok()?
-                .nearest_of(pointed?.canvas.model, pointed?.position + offset)
-                .map(|hit| hit.position),
-        });
+    let source = editor.clone_source().filter(|_| editor.tool() == Tool::Clone).and_then(
+        |CloneSource { model, from, to }| {
+            let mesh = editor.document().ok()?.meshes().nth(model)?;
+            let moved = to.zip(pointed).map_or(Vec3::ZERO, |(to, pointed)| pointed.position_cube - to.center);
+            Some(mesh.fit().to_world(mesh.nearest((from.center + moved).as_dvec3())?.position))
+        },
+    );
     if let Some((at, strength)) = source.and_then(place) {
         for arm in [vec2(8.0, 0.0), vec2(0.0, 8.0)] {
             screen.flat_line(vec![at - arm, at + arm], Color32::WHITE.gamma_multiply(strength));

@@ -40,6 +40,11 @@ use crate::{
     gpu::{Gpu, GpuError},
 };
 
+/// Of the window at first, in points.
+const SIZE: [f32; 2] = [1360.0, 840.0];
+/// What the desktop's own bars and the window's title may take.
+const TRIM: f32 = 40.0;
+
 /// What the user asks of the window.
 #[derive(Clone, Debug, PartialEq)]
 enum Action {
@@ -115,7 +120,7 @@ pub fn run(file: Option<PathBuf>, resolution: Option<u32>) -> Result<(), WindowE
     let options = eframe::NativeOptions {
         viewport: egui::ViewportBuilder::default()
             .with_app_id("octopaint")
-            .with_inner_size([1360.0, 840.0])
+            .with_inner_size(SIZE)
             .with_min_inner_size([720.0, 480.0]),
         wgpu_options: egui_wgpu::WgpuConfiguration { wgpu_setup: setup.into(), ..Default::default() },
         // It would add noise to the colours that the user is judging.
@@ -126,7 +131,16 @@ pub fn run(file: Option<PathBuf>, resolution: Option<u32>) -> Result<(), WindowE
     let ran = eframe::run_native(
         "Octopaint",
         options,
-        Box::new(|context| Ok(Box::new(App::new(context, Shelf::open(Shelf::usual_folder()), first)))),
+        Box::new(|context| {
+            if let Some(window) = context.winit_window()
+                && let Some(monitor) = window.current_monitor()
+            {
+                window.set_maximized(
+                    monitor.size().to_logical::<f32>(monitor.scale_factor()).height < SIZE[1] + TRIM,
+                );
+            }
+            Ok(Box::new(App::new(context, Shelf::open(Shelf::usual_folder()), first)))
+        }),
     );
     ran.map_err(|error| match error {
         eframe::Error::Wgpu(_) => {

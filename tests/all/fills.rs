@@ -161,6 +161,9 @@ fn a_decal_has_its_size_and_turn_and_can_be_moved_as_one_step() {
 
     studio.run(r#"Symmetry(x: true), Decal(image: "$/flag.png", at: (0.5, 0, 1), width: 0.8)"#);
     assert_eq!(studio.colors(quarters(DVec3::X * -0.5, 0.2, 0.1)), [GREEN, RED, WHITE, BLUE]);
+    // The other copy's sphere reaches this place, though its picture does not.
+    studio.run(r#"Undo, Decal(image: "$/flag.png", at: (0.41, 0, 1), width: 0.8)"#);
+    assert_eq!(studio.color(0.05, 0.05, 0.0), RED);
     assert!(studio.refusal(r#"Decal(image: "$/flag.png", at: (0, 0, 0), width: 0)"#).contains("width"));
     assert!(studio.refusal(r#"Decal(image: "$/model.obj", at: (0, 0, 0), width: 1)"#).contains("picture"));
 }
@@ -174,4 +177,24 @@ fn a_projected_photo_looks_like_the_photo_and_lands_only_on_what_is_seen() {
     let seen = [(190, 110), (210, 190), (30, 210), (210, 290), (190, 90), (190, 310)].map(|at| picture[at].0);
     assert_eq!(seen, [RED, GREEN, BLUE, WHITE, WHITE, WHITE]);
     studio.assert_all(sphere_points(2000).filter(|point| point.z < 0.2), WHITE);
+}
+
+#[test]
+fn a_part_is_filled_wholly_where_it_lies_against_another() {
+    for half in [0.6, 1.0] {
+        let block = Bounds(dvec3(-half, -half, 0.0), dvec3(half, half, 0.2));
+        let mut studio = Studio::with_gpu(&slab(Soup::default(), -0.5, 0.0).with_box("block", block), 256);
+        studio.run(
+            r#"FillPart(part: "block"), Isolate(part: "block"), Camera(eye: (0, 0, -5), ortho_height: 1.1)"#,
+        );
+        assert!(studio.picture().pixels().all(|pixel| pixel.0 == RED), "{half}");
+    }
+}
+
+#[test]
+fn filling_like_colours_leaves_no_halo_round_a_line() {
+    let mut studio = Studio::with(&slab(Soup::default(), -0.5, 0.0), 256);
+    studio.run(r##"Brush(color: "#000000", hardness: 0.95), Stroke(points: [(-0.3, -0.2, 0), (0.3, 0.1, 0)]), FillSimilar(at: (0.9, 0.9, 0))"##);
+    let lightest = studio.colors(patch(0.73, 0.0).chain(patch(0.41, 0.0))).into_iter().max().unwrap();
+    assert!(difference(lightest, BLACK) <= 2, "{lightest:?}");
 }

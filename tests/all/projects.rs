@@ -209,3 +209,31 @@ fn two_models_interfere_like_two_parts() {
         "{measures:?}"
     );
 }
+
+#[test]
+fn a_project_of_format_2_opens_whole() {
+    let mut studio = Studio::empty();
+    studio.apply(Command::open(repository().join("tests/projects/format-2.ron"))).unwrap();
+    let document = studio.editor.document().unwrap();
+    let (setup, settings) = (document.setup(), &document.models()[0].skin.layers()[1].settings);
+    assert!(
+        setup.symmetry.x
+            && setup.confine.part
+            && setup.palette.len() == 1
+            && settings.alpha_lock
+            && document.active_skin().model == 1
+    );
+    // A wall's two sides, a fine dot and beside it, a half-strength layer through its mask and not, and the moved model.
+    let probes = [
+        (0.1, 0.1, 0.0),
+        (0.1, 0.1, -0.001),
+        (0.5, 0.5, 0.0),
+        (0.51, 0.5, 0.0),
+        (0.9, 0.1, -0.001),
+        (0.9, 0.9, -0.001),
+        (3.5, 0.5, 0.0),
+    ];
+    let expected = [RED, WHITE, BLACK, RED, [188, 255, 188], WHITE, [0, 0, 255]];
+    let colors = studio.colors(probes.map(DVec3::from));
+    assert!(colors.iter().zip(expected).all(|(&a, b)| difference(a, b) <= 1), "{colors:?}");
+}

@@ -128,3 +128,54 @@ fn a_thin_wall_that_has_shifted_keeps_each_side_its_own() {
     studio.assert_all(patch(0.9, 0.02), RED);
     studio.assert_all(patch(0.9, 0.016), WHITE);
 }
+
+#[test]
+fn a_wall_keeps_its_sides_when_its_winding_is_turned_and_other_units_are_refused() {
+    let mut wall = slab(Soup::default(), -0.02, 0.0);
+    let mut studio = Studio::with(&wall, 256);
+    studio.run("Brush(radius: 3), Drag(pixels: [(200, 200)])");
+    wall.triangles.iter_mut().for_each(|triangle| triangle.swap(0, 1));
+    formats::write_obj(&studio.path("model.obj"), &wall).unwrap();
+    studio.run("Reload");
+    studio.assert_all(patch(0.9, 0.0), RED);
+    studio.assert_all(patch(0.9, -0.02), WHITE);
+    wall.positions.iter_mut().for_each(|position| *position *= 25.4);
+    formats::write_obj(&studio.path("model.obj"), &wall).unwrap();
+    assert!(studio.refusal("Reload").contains("25.400 times the size"));
+}
+
+#[test]
+fn a_tap_goes_with_its_model_and_a_clone_keeps_to_its_own() {
+    let mut studio = two_models();
+    let taps = |studio: &Studio| {
+        studio.editor.document().unwrap().setup().taps.iter().map(|tap| tap.at).collect::<Vec<_>>()
+    };
+    studio.run("Liquid(resolution: 32), AddTap(at: (0.5, 0, 1)), Place(model: 1, offset: (5, 0, 0)), Reload(model: 1)");
+    assert!(
+        taps(&studio).len() == 1 && taps(&studio)[0].abs_diff_eq(dvec3(5.0, 0.0, 0.3), 0.02),
+        "{:?}",
+        taps(&studio)
+    );
+    studio.run("RemoveModel(model: 1)");
+    assert!(taps(&studio).is_empty());
+    studio.run("Undo, Tool(Clone), CloneFrom(at: (5, 0, 0))");
+    assert!(
+        taps(&studio).len() == 1
+            && studio.refusal("Stroke(points: [(0, 0, 0)])").contains("its source is on")
+    );
+}
+
+#[test]
+fn liquid_is_undone_before_a_decal_that_was_moved_under_it() {
+    let mut studio = two_models();
+    crate::fills::write_flag(&studio);
+    let decal = |width: f64| format!(r#"Decal(image: "$/flag.png", at: (0.5, 0, 1), width: {width})"#);
+    studio.run(&format!(
+        "{}, Liquid(resolution: 32), Pour(at: (0.5, 0, 1)), Amend({}), Undo",
+        decal(0.2),
+        decal(0.3)
+    ));
+    assert!(!studio.editor.liquid().unwrap().is_under_way() && studio.color(0.4, 0.04, 0.63) == RED);
+    studio.run("Undo, Undo, Undo, Simulate(steps: 5)");
+    assert_eq!(studio.picture()[(250, 200)].0, WHITE);
+}

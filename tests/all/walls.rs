@@ -94,3 +94,21 @@ fn liquid_dries_on_its_own_side_of_a_wall_thinner_than_a_texel() {
     );
     studio.assert_all(patch(0.9, -0.004), WHITE);
 }
+
+#[test]
+fn a_clone_takes_from_the_side_that_was_chosen() {
+    let mut bowl = ball();
+    let inner = Soup::default().with_ball("", DVec3::ZERO, 0.97, 64);
+    bowl.add_part("inner", &inner.positions, inner.triangles.into_iter().map(|[a, b, c]| [a, c, b]));
+    let mut studio = Studio::with(&bowl, 256);
+    studio.run(
+        r##"FillPart(part: "inner", color: "#00ff00"), Brush(radius: 0.9), Stroke(points: [(-0.8, 0, 0.7)]),
+        Tool(Clone), Brush(radius: 0.3), CloneFrom(at: (-0.7, 0, 0.8)), Stroke(points: [(0.7, 0, 0.8)])"##,
+    );
+    studio.assert_all(
+        sphere_points(40_000)
+            .filter(|point| point.distance(dvec3(0.66, 0.0, 0.75)) < 0.27)
+            .map(|point| point * 1.01),
+        RED,
+    );
+}

@@ -88,7 +88,10 @@ impl Window {
     }
 
     fn click(&mut self, label: &str) {
-        self.0.get(by().label(label).predicate(|node| node.role() != egui::Role::Label)).click();
+        let control = || by().label(label).predicate(|node| node.role() != egui::Role::Label);
+        self.0.get(control()).scroll_to_me();
+        self.0.run_steps(8);
+        self.0.get(control()).click();
         self.settle();
     }
 

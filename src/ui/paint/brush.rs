@@ -41,8 +41,8 @@ pub fn radius(ui: &mut Ui, brush: &mut Brush, document: &Document) {
     );
 }
 
+/// All but the radius.
 pub fn basics(ui: &mut Ui, brush: &mut Brush, document: &Document) {
-    radius(ui, brush, document);
     if brush.tip.is_empty() {
         Percent::new("Hardness", "How much of the brush has full strength").share(ui, &mut brush.hardness);
     }

@@ -70,13 +70,11 @@ impl ColorPanel {
             let built_in = SWATCHES.map(|hex| Srgb([16, 8, 0].map(|shift| (hex >> shift) as u8)));
             ui.vertical(|ui| color = swatches(ui, &built_in).map_or(color, |(chosen, _)| chosen));
         });
-        if !editor.recent_colors().is_empty() {
-            row(ui, "Recent", "The colours that you painted with last", |ui, _| {
-                _ = ui.vertical(|ui| {
-                    color = swatches(ui, editor.recent_colors()).map_or(color, |(chosen, _)| chosen)
-                })
-            });
-        }
+        row(ui, "Recent", "The colours that you painted with last", |ui, _| {
+            _ = ui.vertical(|ui| {
+                color = swatches(ui, editor.recent_colors()).map_or(color, |(chosen, _)| chosen)
+            })
+        });
         let mut palette = document.setup().palette.clone();
         ui.horizontal_top(|ui| {
             ui.spacing_mut().item_spacing.x = 3.0;

@@ -13,12 +13,16 @@ use crate::{
 };
 
 const ROW_HEIGHT: f32 = 24.0;
-const ROWS_SHOWN: f32 = 4.5;
+/// The list shows more rows for each that the window is taller than this, from the least to the most.
+const CRAMPED_HEIGHT: f32 = 720.0;
+const ROWS_SHOWN: (f32, f32) = (2.5, 9.5);
 const MASK_WIDTH: f32 = 46.0;
 
 #[derive(Default)]
 pub struct LayersPanel {
     renamer: Renamer,
+    /// The active layer and their number, when the list was last scrolled to it.
+    followed: (usize, usize),
 }
 
 impl LayersPanel {
@@ -29,12 +33,21 @@ impl LayersPanel {
 
     pub fn show(&mut self, ui: &mut Ui, editor: &Editor, canvas: &Canvas, actions: &mut Vec<Action>) {
         let (active, count) = (canvas.active().layer, canvas.layers().len() as f32);
-        let height = count.min(ROWS_SHOWN) * (ROW_HEIGHT + 2.0);
+        let height = count.min(
+            (ROWS_SHOWN.0 + ((ui.ctx().content_rect().height() - CRAMPED_HEIGHT) / 2.0 / ROW_HEIGHT).floor())
+                .clamp(ROWS_SHOWN.0, ROWS_SHOWN.1),
+        ) * (ROW_HEIGHT + 2.0);
         ScrollArea::vertical().min_scrolled_height(height).max_height(height).show(ui, |ui| {
             ui.spacing_mut().item_spacing.y = 2.0;
-            (0..canvas.layers().len())
-                .rev()
-                .for_each(|index| _ = ui.horizontal(|ui| self.row(ui, canvas, index, actions)));
+            for index in (0..canvas.layers().len()).rev() {
+                let (row, state) = (
+                    ui.horizontal(|ui| self.row(ui, canvas, index, actions)).response,
+                    (active, canvas.layers().len()),
+                );
+                if index == active && std::mem::replace(&mut self.followed, state) != state {
+                    row.scroll_to_me_animation(None, egui::style::ScrollAnimation::none());
+                }
+            }
         });
         ui.horizontal(|ui| {
             ui.spacing_mut().item_spacing.x = 3.0;
@@ -63,27 +76,29 @@ impl LayersPanel {
             BlendMode::Add,
             BlendMode::Color,
         ];
-        theme::fold(ui, "Blending and adjustment", !before.is_plain(), |ui| {
+        theme::fold(ui, "Blending", !before.is_plain(), |ui| {
             menu(ui, "Blend", "How the layer meets what is below", &mut settings.blend, modes, |mode| {
                 format!("{mode:?}").replace("Color", "Colour")
             });
             Percent::new("Strength", "The whole layer's opacity").share(ui, &mut settings.opacity);
             let adjustment = &mut settings.adjustment;
-            Percent::degrees("Hue", "Turn the layer's colours round the wheel").show(
-                ui,
-                &mut adjustment.hue,
-                -180.0..=180.0,
-            );
-            Percent::new("Saturation", "Less or more than they were painted with").show(
-                ui,
-                &mut adjustment.saturation,
-                -1.0..=1.0,
-            );
-            Percent::new("Brightness", "Less or more than they were painted with").show(
-                ui,
-                &mut adjustment.brightness,
-                -1.0..=1.0,
-            );
+            theme::fold(ui, "Hue, saturation, brightness", *adjustment != Default::default(), |ui| {
+                Percent::degrees("Hue", "Turn the layer's colours round the wheel").show(
+                    ui,
+                    &mut adjustment.hue,
+                    -180.0..=180.0,
+                );
+                Percent::new("Saturation", "Less or more than they were painted with").show(
+                    ui,
+                    &mut adjustment.saturation,
+                    -1.0..=1.0,
+                );
+                Percent::new("Brightness", "Less or more than they were painted with").show(
+                    ui,
+                    &mut adjustment.brightness,
+                    -1.0..=1.0,
+                );
+            });
         });
         actions
             .extend((settings != *before).then(|| Command::Layer(LayerChange::to(active, settings)).into()));

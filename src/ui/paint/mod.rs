@@ -53,6 +53,7 @@ impl PaintPanel {
             }),
             _ => {
                 theme::section(ui, "Brush", |ui| {
+                    brush::edit(editor, actions, |own| brush::radius(ui, own, document));
                     self.presets.show(ui, editor, actions);
                     brush::edit(editor, actions, |own| brush::basics(ui, own, document));
                 });
