@@ -118,22 +118,25 @@ impl Texel {
     }
 }
 
-/// For each byte, its linear light and its alpha.
-pub struct PaintTable([[f32; 2]; 256]);
+/// For each of red, green and blue, each byte's linear light in that channel, where red also
+/// brings a fourth of one; and each byte's alpha.
+pub struct PaintTable([[Vec4; 256]; 3], [f32; 256]);
 
 pub static PAINTS: LazyLock<PaintTable> = LazyLock::new(|| {
-    PaintTable(std::array::from_fn(|byte| {
-        let t = byte as f32 / 255.0;
-        [decode(byte as u8), if t < 0.5 { 2.0 * t * t } else { 1.0 - 2.0 * (1.0 - t) * (1.0 - t) }]
-    }))
+    let channel = |axis: Vec4| std::array::from_fn(|byte| axis * decode(byte as u8) + Vec4::W * axis.x);
+    let alpha = |t: f32| if t < 0.5 { 2.0 * t * t } else { 1.0 - 2.0 * (1.0 - t) * (1.0 - t) };
+    PaintTable(
+        [Vec4::X, Vec4::Y, Vec4::Z].map(channel),
+        std::array::from_fn(|byte| alpha(byte as f32 / 255.0)),
+    )
 });
 
 impl PaintTable {
     /// [`Texel::to_paint`], for a loop that has the table at hand.
     #[inline(always)]
     pub fn of(&self, texel: Texel) -> Vec4 {
-        let entry = |byte: u32| &self.0[(texel.0 >> (8 * byte) & 0xff) as usize];
-        Vec4::new(entry(0)[0], entry(1)[0], entry(2)[0], 1.0) * entry(3)[1]
+        let (Self([red, green, blue], alpha), [r, g, b, a]) = (self, texel.0.to_le_bytes());
+        (red[usize::from(r)] + green[usize::from(g)] + blue[usize::from(b)]) * alpha[usize::from(a)]
     }
 }
 

@@ -40,10 +40,16 @@ pub fn brushes(bench: &mut Bench) -> Result {
         .presets()
         .map(|preset| (preset.name.clone(), format!("Brush(preset: {:?})", preset.name)))
         .collect();
-    setups.extend(["Eraser", "Smudge", "Blur"].map(|tool| (tool.to_owned(), format!("Tool({tool})"))));
+    setups.extend(
+        ["Eraser", "Smudge", "Blur"]
+            .map(|tool| (tool.to_owned(), format!("Brush(preset: \"round\"), Tool({tool})"))),
+    );
     setups.push((
         "Clone".to_owned(),
-        format!("Tool(Clone), CloneFrom(at: ({}, {}, {}))", beside.x, beside.y, beside.z),
+        format!(
+            "Brush(preset: \"round\"), Tool(Clone), CloneFrom(at: ({}, {}, {}))",
+            beside.x, beside.y, beside.z
+        ),
     ));
     let mut round = None;
     for (name, setup) in setups {

@@ -9,7 +9,7 @@ use crate::{
     color::{Srgb, Texel},
     document::{CanvasId, Edit, Hit},
     layers::{Change, Channel},
-    mesh::Mesh,
+    mesh::{Mesh, SurfacePoint},
     paint::{Faces, Feature, Ink, Recipe, Similar, Stencil, Stroke},
     section::Cutaway,
 };
@@ -60,7 +60,7 @@ impl Editor {
         let (hit, angle) = (self.skin_at(at)?, angle.unwrap_or(DEFAULT_CREASE));
         ensure((0.0..=180.0).contains(&angle), "angle must be from 0 to 180 degrees")?;
         let mesh = self.mesh(hit.canvas.model)?;
-        let starts = hit.dab().copies(&mesh, &self.document()?.setup().symmetry.copies(&mesh));
+        let starts = self.copies_of(&hit)?;
         let faces = Faces::new(
             &mesh,
             Faces::smooth_from(&mesh, starts.iter().map(|start| start.triangle).collect(), angle),
@@ -77,8 +77,8 @@ impl Editor {
     ) -> Result<(), CommandError> {
         let (hit, tolerance) = (self.skin_at(at)?, tolerance.unwrap_or(DEFAULT_TOLERANCE));
         ensure((0.0..=1.0).contains(&tolerance), "tolerance must be from 0 to 1")?;
-        let (mesh, room, progress) = (self.mesh(hit.canvas.model)?, self.room(), self.progress.clone());
-        let starts = hit.dab().copies(&mesh, &self.document()?.setup().symmetry.copies(&mesh));
+        let (room, progress) = (self.room(), self.progress.clone());
+        let starts = self.copies_of(&hit)?;
         let canvas = self.document_mut()?.canvas_mut(hit.canvas);
         let similar = Similar::spread(canvas, &starts, (tolerance * 255.0).round() as u8, room, &progress)?;
         let similar = Arc::new(similar);
@@ -107,6 +107,12 @@ impl Editor {
             alphas: [1.0, f32::from(to_color.is_some())],
         };
         self.flood(model, ink, None, true)
+    }
+
+    /// Where a hit and its symmetric copies lie on the surface.
+    fn copies_of(&self, hit: &Hit) -> Result<Vec<SurfacePoint>, CommandError> {
+        let mesh = self.mesh(hit.canvas.model)?;
+        Ok(hit.dab().copies(&mesh, &self.document()?.setup().symmetry.copies(&mesh)))
     }
 
     /// The given colour, or else the brush's.

@@ -22,6 +22,7 @@ impl Editor {
         filling: &Filling,
     ) -> Result<(), CommandError> {
         let document = self.document()?;
+        self.room().take(document.models().iter().map(|model| filling.bytes(&model.interior)).sum())?;
         let step =
             fill(document, part.map(|part| part.find(document)).transpose()?, filling, &self.progress)?;
         self.document_mut()?.edit(step);

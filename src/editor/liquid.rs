@@ -215,11 +215,12 @@ impl Editor {
             return Ok(());
         }
         self.open_run(None)?;
+        let room = self.room();
         let (liquid, document) = self.liquid_mut()?;
         let id = CanvasId { model: liquid.spill.model, inside: false };
         paintable(document.canvas(id))?;
         let change =
-            liquid.run.as_ref().map(|run| run.to_paint(document.canvas_mut(id))).transpose()?.flatten();
+            liquid.run.as_ref().map(|run| run.to_paint(document.canvas_mut(id), room)).transpose()?.flatten();
         document.edit(change.map(|change| Edit::Canvas(id, change)).into_iter().collect());
         let mut masses = liquid.census.masses;
         masses.dried_mass += std::mem::take(&mut masses.wet_mass);

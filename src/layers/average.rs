@@ -50,8 +50,9 @@ impl Averager {
     #[inline(always)]
     pub fn average(&mut self, (mask, texels): (&Mask, &Texels), octant: u64, all: bool, means: &mut [Texel]) {
         let values = match texels {
+            Texels::Constant(texel) if all => return means.fill(*texel),
             Texels::Constant(texel) => {
-                let has_texels = |group: usize| all || (mask.0[group / 8] >> (group % 8 * 8)) as u8 != 0;
+                let has_texels = |group: usize| (mask.0[group / 8] >> (group % 8 * 8)) as u8 != 0;
                 let groups = means.iter_mut().zip(set_bits(octant));
                 return groups.filter(|&(_, group)| has_texels(group)).for_each(|(mean, _)| *mean = *texel);
             }

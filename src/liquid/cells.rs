@@ -53,11 +53,6 @@ pub fn brick_at(level: Level, position: Vec3A) -> Option<BrickKey> {
     BrickKey::at(level, brick_place(position), 0)
 }
 
-/// A brick and its 26 neighbours.
-pub fn around(key: BrickKey) -> impl Iterator<Item = BrickKey> {
-    (0..27).filter_map(move |i| key.neighbour(IVec3::new(i % 3, i / 3 % 3, i / 9) - 1))
-}
-
 /// Each once, in an order that does not depend on how they came.
 pub fn distinct(keys: impl Iterator<Item = BrickKey>) -> Vec<BrickKey> {
     let mut keys: Vec<BrickKey> = keys.collect();

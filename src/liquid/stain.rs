@@ -11,14 +11,14 @@ use rustc_hash::FxHashSet;
 
 use super::{
     UNIT,
-    cells::{Cells, around, brick_at},
+    cells::{Cells, brick_at},
     links::Region,
 };
 use crate::{
     color::Texel,
     document::{LiquidSettings, WetCell},
     lanes::*,
-    layers::{Canvas, Change},
+    layers::{Canvas, Change, Room, TooLarge},
     tree::{BRICK_SIDE, Brick, BrickBuffer, BrickKey, Level, Normalx16, Texels},
 };
 
@@ -54,7 +54,8 @@ pub fn paint(
     (cells, regions, level): (&Cells, &[Region], Level),
     contents: &[WetCell],
     look: Look,
-) -> Option<Change> {
+    room: Room,
+) -> Result<Option<Change>, TooLarge> {
     let mesh = std::sync::Arc::clone(skin.tree().mesh());
     let splat = |index: usize| {
         let (cell, content) =
@@ -76,11 +77,12 @@ pub fn paint(
     let stained = contents.iter().zip(&cells.all).filter(|(content, _)| content.wet > 0 || content.dried > 0);
     let stained: FxHashSet<BrickKey> =
         stained.filter_map(|(_, cell)| brick_at(level, cell.position)).collect();
-    let near: FxHashSet<BrickKey> = stained.into_iter().flat_map(around).collect();
+    let near: FxHashSet<BrickKey> = stained.into_iter().flat_map(BrickKey::around).collect();
     let with_ancestors: FxHashSet<BrickKey> =
         near.iter().flat_map(|&key| std::iter::successors(Some(key), |key| key.parent())).collect();
-    let ids =
-        skin.bricks_within(true, usize::MAX, |key| key.level() > level || with_ancestors.contains(&key))?;
+    let ids = skin
+        .bricks_within(true, room.bricks(1), |key| key.level() > level || with_ancestors.contains(&key))
+        .ok_or(TooLarge(room))?;
 
     let tree = skin.tree();
     let bricks = ids.par_iter().filter_map(|&id| {
@@ -95,7 +97,7 @@ let cells_per_texel = level.resolution() as f32 * brick.key.level().texel();
         (after != before).then_some((brick.key, Some(after)))
     });
     let bricks: Vec<_> = bricks.collect();
-    (!bricks.is_empty()).then(|| Change::bricks(skin.active(), bricks))
+    Ok((!bricks.is_empty()).then(|| Change::bricks(skin.active(), bricks)))
 }
 
 #[inline(always)]

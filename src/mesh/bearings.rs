@@ -3,7 +3,7 @@
 
 use std::ops::BitOr;
 
-use glam::Vec3A;
+use glam::{BVec3A, Vec3A};
 
 /// A face is square to each axis that its normal follows at least this nearly as well as the best.
 /// So the two sides of a slanted wall have an axis in common, despite rounding.
@@ -28,9 +28,11 @@ impl Bearings {
         Self((square | on << 6) as u16)
     }
 
+    /// The axes to whose `side` any face is square.
     #[inline(always)]
-    pub fn is_square_to(self, axis: usize, side: usize) -> bool {
-        self.0 >> (axis + 3 * side) & 1 != 0
+    pub fn squares(self, side: usize) -> BVec3A {
+        let bits = self.0 >> (3 * side);
+        BVec3A::new(bits & 1 != 0, bits & 2 != 0, bits & 4 != 0)
     }
 
     #[inline(always)]

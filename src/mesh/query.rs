@@ -103,18 +103,30 @@ fn distance_to_triangle(ray: Ray, corners: [Vec3; 3]) -> Option<f64> {
     (through && distance.is_finite() && distance >= 0.0).then_some(distance)
 }
 
-fn nearest_on_triangle(point: DVec3, corners: [Vec3; 3]) -> DVec3 {
-    let normal = area_normal(corners);
-    let [a, b, c] = corners.map(|corner| corner.as_dvec3());
-    let edges = [(a, b), (b, c), (c, a)];
-    if edges.iter().all(|&(from, to)| (to - from).cross(point - from).dot(normal) > 0.0) {
-        return point - (point - a).project_onto(normal);
+/// If the point's foot on the plane is outside the triangle, only the edges that it lies beyond count.
+#[inline]
+fn nearest_on_triangle(point: DVec3, [a, b, c]: [Vec3; 3]) -> DVec3 {
+    let (a, b, c) = (a.as_dvec3(), b.as_dvec3(), c.as_dvec3());
+    let (u, v) = (b - a, c - a);
+    let (uu, uv, vv, pu, pv) = (u.dot(u), u.dot(v), v.dot(v), u.dot(point - a), v.dot(point - a));
+    // Barycentric weights of its foot on the plane, times their sum.
+    let (for_b, for_c) = (vv * pu - uv * pv, uu * pv - uv * pu);
+    let for_a = uu * vv - uv * uv - for_b - for_c;
+    if for_a > 0.0 && for_b > 0.0 && for_c > 0.0 {
+        return a + (u * for_b + v * for_c) / (for_a + for_b + for_c);
     }
-    let on_edges = edges.map(|(from, to)| {
-        let share = (point - from).dot(to - from) / from.distance_squared(to).max(f64::MIN_POSITIVE);
-        from.lerp(to, share.clamp(0.0, 1.0))
-    });
-    let nearer =
-        |p: DVec3, q: DVec3| if p.distance_squared(point) < q.distance_squared(point) { p } else { q };
-    nearer(nearer(on_edges[0], on_edges[1]), on_edges[2])
+    let on_edge = |from: DVec3, along: DVec3| {
+        from + along
+            * ((point - from).dot(along) / along.length_squared().max(f64::MIN_POSITIVE)).clamp(0.0, 1.0)
+    };
+    let (mut nearest, mut least) = (a, f64::INFINITY);
+    for (weight, from, along) in [(for_c, a, u), (for_b, a, v), (for_a, b, c - b)] {
+        if weight <= 0.0 {
+            let candidate = on_edge(from, along);
+            if candidate.distance_squared(point) < least {
+                (nearest, least) = (candidate, candidate.distance_squared(point));
+            }
+        }
+    }
+    nearest
 }

@@ -41,6 +41,24 @@ pub enum Filling {
     NearestSkin,
 }
 
+impl Filling {
+    /// About how much memory it takes: a layer's texel and the composite's, wherever bricks are not uniform.
+    pub fn bytes(&self, interior: &Canvas) -> usize {
+        let (mesh, side) = (interior.tree().mesh(), f64::from(interior.level().resolution()));
+        let (volume, texel) = (
+            mesh.solid().parts().iter().map(|part| part.volume).sum::<f64>() * side.powi(3),
+            mesh.fit().size / side,
+        );
+        let shell = |band: &Band| mesh.area() / texel.powi(2) * (band.depth / texel + f64::from(BRICK_SIDE));
+        let texels = if let Self::Bands { bands, .. } = self {
+            bands.last().map_or(0.0, shell).min(volume)
+        } else {
+            volume
+        };
+        (texels * 2.0 * size_of::<Texel>() as f64) as usize
+    }
+}
+
 /// The change that fills `interior`. Where parts overlap, a place belongs to the innermost.
 pub fn fill_interior(
     skin: &Canvas,

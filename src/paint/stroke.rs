@@ -131,7 +131,8 @@ impl Applicator {
 /// begins meanwhile sees none of it, and cancelling loses nothing.
 pub struct Stroke {
     applicator: Applicator,
-    bricks: FxHashMap<BrickId, WetBrick>,
+    /// Each is none while a frame works on it.
+    bricks: FxHashMap<BrickId, Option<Box<WetBrick>>>,
     /// What undoes its refining.
     refined: Patch,
     /// For each copy, what a smudge has picked up.
@@ -173,8 +174,10 @@ impl Stroke {
         let ids = stroke.leaves(canvas, 1, |_| true)?;
         for chunk in ids.chunks(BRICKS_PER_FLOOD).take_while(|_| progress.is_wanted()) {
             progress.step("Filling", ids.len().div_ceil(BRICKS_PER_FLOOD) as u32);
-            let (applicator, mut touched) =
-                (&stroke.applicator, chunk.iter().map(|&id| (id, WetBrick::default())).collect::<Vec<_>>());
+            let (applicator, mut touched) = (
+                &stroke.applicator,
+                chunk.iter().map(|&id| (id, Box::<WetBrick>::default())).collect::<Vec<_>>(),
+            );
             canvas.preview(&mut touched, |wet, brick, under, blender, flat| {
                 if !progress.is_wanted() {
                     return Shaded::Unchanged;
@@ -186,7 +189,7 @@ impl Stroke {
                 wet.settle();
                 shaded
             });
-            stroke.bricks.extend(touched);
+            stroke.keep(touched);
         }
         Ok(stroke.finish(canvas))
     }
@@ -199,8 +202,10 @@ impl Stroke {
             if ids.len() >= BUSY_BRICKS {
                 workers::keep_awake();
             }
-            let mut touched: Vec<_> =
-                ids.into_iter().map(|id| (id, mem::take(self.bricks.entry(id).or_default()))).collect();
+            let mut touched: Vec<_> = ids
+                .into_iter()
+                .map(|id| (id, self.bricks.get_mut(&id).and_then(Option::take).unwrap_or_default()))
+                .collect();
             let smears = self.applicator.recipe.ink.smears();
             if smears {
                 imprints.iter().for_each(|imprint| self.smear(canvas, &mut touched, imprint));
@@ -214,9 +219,13 @@ impl Stroke {
                     wet.show(simd, applicator, (brick, under), blender, flat)
                 })
             });
-            self.bricks.extend(touched);
+            self.keep(touched);
         }
         Ok(())
+    }
+
+    fn keep(&mut self, touched: Vec<(BrickId, Box<WetBrick>)>) {
+        self.bricks.extend(touched.into_iter().map(|(id, wet)| (id, Some(wet))));
     }
 
     /// Refines under imprints, and voxelises what they will clone.
@@ -258,12 +267,12 @@ impl Stroke {
     }
 
     /// One imprint of a smudge or a blur. Each has to see what the one before has done.
-    fn smear(&mut self, canvas: &Canvas, touched: &mut [(BrickId, WetBrick)], imprint: &Imprint) {
+    fn smear(&mut self, canvas: &Canvas, touched: &mut [(BrickId, Box<WetBrick>)], imprint: &Imprint) {
         let (applicator, under, blurs) =
             (&self.applicator, canvas.under(), matches!(self.applicator.recipe.ink, Ink::Blur));
         let mut reached: Vec<_> = touched
             .iter_mut()
-            .map(|(id, wet)| (&under.tree[*id], wet))
+            .map(|(id, wet)| (&under.tree[*id], &mut **wet))
             .filter(|(brick, _)| imprint.reaches(brick.key))
             .collect();
         let pick_up = |reached: &mut [(&Brick, &mut WetBrick)]| {
@@ -298,8 +307,8 @@ impl Stroke {
 
     /// Puts the stroke into its channel, and returns what undoes it, if it changed anything.
     pub fn finish(mut self, canvas: &mut Canvas) -> Option<Change> {
-        let result = |(id, wet): (BrickId, WetBrick)| {
-            wet.into_result().map(|(texels, exact)| (canvas.tree()[id].key, texels, exact))
+        let result = |(id, wet): (BrickId, Option<Box<WetBrick>>)| {
+            wet?.into_result().map(|(texels, exact)| (canvas.tree()[id].key, texels, exact))
         };
         let painted: Vec<_> = self.bricks.into_iter().filter_map(result).collect();
         let undo = canvas.keep_preview(self.applicator.target, painted.into_iter());

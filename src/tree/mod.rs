@@ -109,7 +109,8 @@ impl Tree {
         self.find(place).map(|id| self.sheets(id)).into_iter().flatten()
     }
 
-    /// The sheets at a child's place, the one first that has the same faces as `parent`.
+    /// The sheets at a child's place, the one first that has the same faces as `parent`. If both are
+    /// split about one axis, that one has them all.
     pub fn sources(
         &self,
         parent: BrickId,
@@ -117,8 +118,9 @@ impl Tree {
     ) -> impl DoubleEndedIterator<Item = BrickId> + use<> {
         let (first, walls) =
             (BrickId(child.0 - self[child].key.sheet() as u32), self[parent].wall.zip(self[child].wall));
+        let alike = walls.is_some_and(|(outer, inner)| outer.axis() == inner.axis());
         let own = walls.map_or(0, |(outer, inner)| outer.matching(self[parent].key.sheet(), inner));
-        [Some(own), self[child].wall.map(|_| own ^ 1)]
+        [Some(own), self[child].wall.filter(|_| !alike).map(|_| own ^ 1)]
             .into_iter()
             .flatten()
             .map(move |sheet| first.sheet(sheet))
@@ -232,8 +234,10 @@ impl Tree {
                 .iter()
                 .for_each(|&place| _ = self.insert(place, Sheets::new(None, [(Mask::FULL, None)])));
         }
-        let families: Vec<&[BrickKey]> = places.chunk_by(|a, b| a.parent() == b.parent()).collect();
-        let families = families.par_iter().with_min_len(FAMILIES_PER_TASK);
+        let crowded = places.first().is_some_and(|&place| voxelise::is_crowded(&self.mesh, place));
+        let families: Vec<&[BrickKey]> =
+            places.chunk_by(|a, b| !crowded && a.parent() == b.parent()).collect();
+        let families = families.par_iter().with_min_len(if crowded { 1 } else { FAMILIES_PER_TASK });
         let made: Vec<_> =
             families.map(|family| voxelise::family(&self.mesh, family, with_normals(family[0]))).collect();
         for (&place, sheets) in places.iter().zip(made.into_iter().flatten()) {

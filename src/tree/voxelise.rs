@@ -32,6 +32,12 @@ type Slabs = [u64; 8];
 /// Copies a row's byte into every row.
 const EVERY_ROW: u64 = 0x0101_0101_0101_0101;
 
+/// Whether bricks on a place's level hold so many triangles that each is worth a thread of its own.
+pub fn is_crowded(mesh: &Mesh, place: BrickKey) -> bool {
+    const CROWD: usize = 512;
+    mesh.triangles().len() >> (2 * place.level().0) > CROWD
+}
+
 /// The masks of places that lie side by side, and their normals if asked for.
 pub fn family(mesh: &Mesh, places: &[BrickKey], with_normals: bool) -> Vec<Sheets> {
     let boxes = places.iter().map(|place| place.bounds());
@@ -43,9 +49,9 @@ pub fn family(mesh: &Mesh, places: &[BrickKey], with_normals: bool) -> Vec<Sheet
     let mut sums = if with_normals { Some(&mut NormalSums::default()) } else { None };
     let sheets = |&place: &BrickKey| {
         let wall = may_have_walls.then(|| Wall::find(mesh, &near, place)).flatten();
-        let sheet = |sheet| {
+        let sheet = |sheet, sums: Option<&mut NormalSums>| {
             let grid = Grid::new(place.on_sheet(sheet), wall);
-            vectorized!(simd => match &mut sums {
+            vectorized!(simd => match sums {
                 Some(sums) => {
                     let mask = Mask::from_slabs(&sums.gather(simd, mesh, near.clone(), &grid));
                     (mask, Some(sums.pack(&mask)))
@@ -53,7 +59,15 @@ pub fn family(mesh: &Mesh, places: &[BrickKey], with_normals: bool) -> Vec<Sheet
                 None => (mask_alone(simd, mesh, near.clone(), &grid), None),
             })
         };
-        Sheets::new(wall, (0..=usize::from(wall.is_some())).map(sheet))
+        match wall {
+            Some(_) if !with_normals && is_crowded(mesh, place) => {
+                Sheets::new(wall, <[_; 2]>::from(rayon::join(|| sheet(0, None), || sheet(1, None))))
+            }
+            _ => Sheets::new(
+                wall,
+                (0..=usize::from(wall.is_some())).map(|own| sheet(own, sums.as_deref_mut())),
+            ),
+        }
     };
     places.iter().map(sheets).collect()
 }

@@ -2,7 +2,7 @@
 //! of an axis. Each sheet has its own mask and colours, and a lookup picks one by its face's normal.
 
 use bytemuck::{Pod, Zeroable};
-use glam::{I8Vec3, Vec3, Vec3A};
+use glam::{I8Vec3, Vec3, Vec3A, Vec3Swizzles};
 
 use super::BrickKey;
 use crate::mesh::{Mesh, Walk, area_normal};
@@ -15,7 +15,7 @@ const SMALL_BOX: f32 = 3.0;
 /// A face that is edge-on is in both sheets. This makes it read the first, however its normal is rounded.
 const BIAS: f32 = 0.1;
 /// So many faces stand for a wall.
-const WITNESSES: usize = 4;
+const WITNESSES: usize = 3;
 /// Faces that are nearer than this, in the cube, have no thickness between them.
 const COINCIDENT: f32 = 2e-6;
 
@@ -54,6 +54,7 @@ impl Wall {
     }
 
     /// The wall in a brick, if there is one. Of several, it is the one with the most area.
+    #[inline(never)]
     pub(super) fn find(mesh: &Mesh, near: &Walk, key: BrickKey) -> Option<Self> {
         let texel = key.level().texel();
         let (min, max) =
@@ -65,12 +66,12 @@ impl Wall {
             normal.dot(corner - min.midpoint(max)).abs() <= normal.abs().dot(max - min) / 2.0
         };
 
-        let (mut walk, mut areas) = (near.clone(), [[0.0f32; 2]; 3]);
+        let (mut walk, mut areas) = (near.clone(), [Vec3A::ZERO; 2]);
         let mut weigh = |node: usize, low: Vec3A, high: Vec3A, share: f32| {
             let size = high.min(max) - low.max(min) + 0.1 * texel;
-            for (axis, side) in (0..6).map(|way| (way / 2, way % 2)) {
-                let square = mesh.bearings()[node].is_square_to(axis, side);
-                areas[axis][side] += f32::from(square) * share * size[(axis + 1) % 3] * size[(axis + 2) % 3];
+            let across = size.yzx() * size.zxy() * share;
+            for (side, area) in areas.iter_mut().enumerate() {
+                *area += Vec3A::select(mesh.bearings()[node].squares(side), across, Vec3A::ZERO);
             }
         };
         let mut last = (0, min, max);
@@ -90,13 +91,13 @@ impl Wall {
                 weigh(last.0, last.1, last.2, (width / (max.x - min.x)).min(1.0));
             }
         }
-        let doubled = Vec3::from(areas.map(|[front, back]| front.min(back)));
+        let doubled = areas[0].min(areas[1]);
         let axis = Some(doubled.max_position()).filter(|&axis| doubled[axis] > 0.0)?;
 
         // A surface that is listed twice, once for each side, is not a wall: it has one colour.
         let mut walk = near.clone();
         let faces = std::iter::from_fn(|| {
-            walk.next_node(|node, low, high| meets(low, high) && mesh.bearings()[node].is_square_to(axis, 0))
+            walk.next_node(|node, low, high| meets(low, high) && mesh.bearings()[node].squares(0).test(axis))
         });
         let has_thickness = |&triangle: &u32| {
             let (middle, normal) =

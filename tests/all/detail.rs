@@ -142,6 +142,7 @@ fn work_beyond_the_memory_budget_is_refused_beforehand() {
         "Resolution(resolution: 16384)",
         "Gradient(from: (0, 0, 0), to: (0, 1, 0))",
         "FillPatch(at: (0, 0, 1))",
+        "FillInteriorFromSkin",
     ] {
         assert!(studio.refusal(command).contains("memory budget"), "{command}");
     }

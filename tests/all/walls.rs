@@ -7,6 +7,12 @@ use crate::support::*;
 
 const GREEN: [u8; 3] = [0, 255, 0];
 
+fn hollow_ball(inner_radius: f64) -> Soup {
+    let (mut soup, inner) = (ball(), Soup::default().with_ball("", DVec3::ZERO, inner_radius, 64));
+    soup.add_part("inner", &inner.positions, inner.triangles.into_iter().map(|[a, b, c]| [a, c, b]));
+    soup
+}
+
 fn look_along(studio: &mut Studio, DVec3 { x, y, z }: DVec3, height: f64) {
     studio.run(&format!(
         "Camera(eye: ({}, {}, {}), target: (0, 0, 0), ortho_height: {height})",
@@ -56,10 +62,7 @@ fn a_wall_half_a_texel_thick_is_red_on_one_side_and_green_on_the_other_from_near
 
 #[test]
 fn the_inside_of_a_thin_bowl_does_not_show_outside() {
-    let mut bowl = ball();
-    let inner = Soup::default().with_ball("", DVec3::ZERO, 0.996, 64);
-    bowl.add_part("", &inner.positions, inner.triangles.into_iter().map(|[a, b, c]| [a, c, b]));
-    let mut studio = Studio::with_gpu(&bowl, 256);
+    let mut studio = Studio::with_gpu(&hollow_ball(0.996), 256);
     studio.run("Section(plane: 2, point: (0, 0, 0.3)), Brush(radius: 3), Drag(pixels: [(200, 200)]), RemoveSection(plane: 2)");
     let back = || sphere_points(20_000).filter(|point| point.z < -0.4);
     studio.assert_all(back().map(|point| point * 0.99), RED);
@@ -97,10 +100,7 @@ fn liquid_dries_on_its_own_side_of_a_wall_thinner_than_a_texel() {
 
 #[test]
 fn a_clone_takes_from_the_side_that_was_chosen() {
-    let mut bowl = ball();
-    let inner = Soup::default().with_ball("", DVec3::ZERO, 0.97, 64);
-    bowl.add_part("inner", &inner.positions, inner.triangles.into_iter().map(|[a, b, c]| [a, c, b]));
-    let mut studio = Studio::with(&bowl, 256);
+    let mut studio = Studio::with(&hollow_ball(0.97), 256);
     studio.run(
         r##"FillPart(part: "inner", color: "#00ff00"), Brush(radius: 0.9), Stroke(points: [(-0.8, 0, 0.7)]),
         Tool(Clone), Brush(radius: 0.3), CloneFrom(at: (-0.7, 0, 0.8)), Stroke(points: [(0.7, 0, 0.8)])"##,
