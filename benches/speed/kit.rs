@@ -38,6 +38,7 @@ pub fn brushes(bench: &mut Bench) -> Result {
     let mut setups: Vec<(String, String)> = bench
         .editor
         .presets()
+        .filter(|preset| preset.name != "Round")
         .map(|preset| (preset.name.clone(), format!("Brush(preset: {:?})", preset.name)))
         .collect();
     setups.extend(
@@ -51,13 +52,16 @@ pub fn brushes(bench: &mut Bench) -> Result {
             beside.x, beside.y, beside.z
         ),
     ));
-    let mut round = None;
     for (name, setup) in setups {
         // The tools work on paint that is there, and so that they compare, the presets do too.
-        let seconds = stroke(bench, &format!("a circle over paint: {name}"), |bench| {
-            underpaint(bench, 0).and_then(|()| bench.script(&setup))
-        })?;
-        println!("{:>66.2} x Round", seconds / *round.get_or_insert(seconds));
+        let mut over_paint = |name: &str, setup: &str| {
+            stroke(bench, &format!("a circle over paint: {name}"), |bench| {
+                underpaint(bench, 0).and_then(|()| bench.script(setup))
+            })
+        };
+        // The machine's pace drifts, so each is timed straight after the round brush.
+        let round = over_paint("Round", r#"Brush(preset: "round")"#)?;
+        println!("{:>66.2} x Round", over_paint(&name, &setup)? / round);
     }
     Ok(())
 }

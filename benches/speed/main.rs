@@ -187,7 +187,11 @@ fn liquid(bench: &mut Bench) -> Result {
         let pour =
             |bench: &mut Bench| bench.apply(Command::Pour { at, radius: Some(share * side), color: None });
         bench.time(&format!("pour {name}, just after opening"), prepare, pour)?;
-        bench.time("30 steps of it", |_| Ok(()), |bench| bench.apply(Command::Simulate { steps: 30 }))?;
+        bench.time(
+            "30 steps of it",
+            |_| Ok(()),
+            |bench| bench.apply(Command::Simulate { steps: 30, dry: None }),
+        )?;
         println!("its wet cells: {}", bench.editor.liquid().map_or(0, |liquid| liquid.census().wet_cells));
         bench.time(
             "dry it",

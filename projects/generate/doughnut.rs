@@ -36,7 +36,7 @@ pub fn make() -> Result {
             color: Some("#f58fb4".parse()?),
         })?;
     }
-    painter.apply(Command::Simulate { steps: 260 })?;
+    painter.apply(Command::Simulate { steps: 260, dry: None })?;
     painter.apply(Command::Dry)?;
     for index in 0..110 {
         painter.brush(
@@ -58,7 +58,7 @@ pub fn make() -> Result {
             color: Some("#4a2414".parse()?),
         })?;
     }
-    painter.apply(Command::Simulate { steps: 24 })?;
+    painter.apply(Command::Simulate { steps: 24, dry: None })?;
     painter.apply(Navigation::Orbit { degrees: DVec2::new(0.0, 14.0), around: None })?;
     painter.save()
 }

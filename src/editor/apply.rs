@@ -250,7 +250,7 @@ impl Editor {
             Command::Pour { at, radius, color } => return self.pour(self.spout(at, radius, color)),
             Command::AddTap { at, radius, color } => self.add_tap(self.spout(at, radius, color))?,
             Command::RemoveTap { tap } => self.remove_tap(tap)?,
-            Command::Simulate { steps } => return self.simulate(steps),
+            Command::Simulate { steps, dry } => return self.simulate(steps, dry.unwrap_or(true)),
             Command::Dry => self.dry()?,
             Command::ClearLiquid => self.clear_liquid()?,
             Command::Frames { path, frames, steps } => return self.write_frames(&path, frames, steps),

@@ -293,6 +293,7 @@ pub enum Command {
     },
     Simulate {
         steps: u32,
+        dry: Option<bool>,
     },
     Dry,
     ClearLiquid,

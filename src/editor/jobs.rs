@@ -4,7 +4,7 @@
 use std::path::{Path, PathBuf};
 
 use super::{
-    Command, CommandError, DisplaySettings, Editor, Outcome, SAMPLES, SavedState, Workspace,
+    Command, CommandError, DisplaySettings, Editor, Liquid, Outcome, SAMPLES, SavedState, Workspace,
     detail::level_of,
     display::upload_geometry,
     exports::{self, SliceOptions},
@@ -26,6 +26,8 @@ const FIRST_RADIUS: f64 = 0.03;
 
 /// Flattening so many bricks takes less than a tenth of a second.
 const QUICK_BRICKS: usize = 30_000;
+/// So does drying liquid into so many.
+const QUICK_DRIED_BRICKS: f64 = 15_000.0;
 /// So does placing a decal this wide.
 const QUICK_DECAL_TEXELS: f64 = 700.0;
 
@@ -154,7 +156,10 @@ impl Editor {
                     .is_some_and(|step| step.iter().map(work).sum::<usize>() > QUICK_BRICKS)
         };
         let full = skin.painted_bricks() > QUICK_BRICKS;
+        let run = self.liquid().and_then(|liquid| liquid.run()).filter(|_| self.dries(command));
+        let dried = run.map_or(0.0, |run| run.bricks_at(document.models()[run.model].skin.level()));
         match command {
+            _ if dried > QUICK_DRIED_BRICKS => true,
             FillInterior { .. }
             | FillInteriorFromSkin { .. }
             | FillPart { .. }
@@ -228,11 +233,8 @@ impl Editor {
                 })));
             }
             _ if self.takes_long(command) => {
-                if matches!(command, Command::AddModel { .. } | Command::Reload { .. }) {
-                    self.dry()?;
-                    self.sync();
-                }
-                let (document, liquid) = (self.document()?.snapshot(), super::Liquid::default());
+                let liquid = if self.dries(command) { self.liquid_to_dry()? } else { Liquid::default() };
+                let document = self.document()?.snapshot();
                 let workspace = Some(Workspace {
                     saved: SavedState::of(&document, &liquid),
                     document,
@@ -267,6 +269,9 @@ impl Editor {
             Finished::Done(outcome) => outcome,
             Finished::Edited(copy, outcome, replaced) => {
                 if let (Some(workspace), Some(edited)) = (&mut self.workspace, copy.workspace) {
+                    if edited.liquid.version != edited.saved.liquid_version {
+                        workspace.liquid.end();
+                    }
                     // Freeing the old one's maps would hold up the window.
                     let old = std::mem::replace(&mut workspace.document, edited.document);
                     rayon::spawn(|| drop(old));
@@ -284,7 +289,7 @@ impl Editor {
             }
             Finished::Opened { opened, source, settings, on_gpu } => {
                 let Opened { document, spill, camera } = *opened;
-                let liquid = super::Liquid::new(spill);
+                let liquid = Liquid::new(spill);
                 let (bounds, resolution) =
                     (document.bounds(), document.active_model().skin.level().resolution());
                 let triangles = document.models().iter().map(|model| model.mesh().triangles().len()).sum();

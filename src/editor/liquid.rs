@@ -4,12 +4,14 @@ use std::{path::Path, sync::Arc};
 
 use glam::DVec3;
 
-use super::{CommandError, Editor, Outcome, layers::paintable, outcome::ensure, sections::set_up};
+use super::{
+    Command, CommandError, Editor, Outcome, Workspace, layers::paintable, outcome::ensure, sections::set_up,
+};
 use crate::{
     color::Srgb,
     document::{CanvasId, Document, Edit, Hit, LiquidSettings, Revision, Spill, Spout, Way},
     formats::{self, Fault},
-    liquid::{Census, Run},
+    liquid::{Census, Pigment, Run},
     paint::Dab,
 };
 
@@ -23,6 +25,8 @@ pub struct Liquid {
     /// While there is no run: the totals so far, and any cells that a project held.
     pub(super) spill: Spill,
     pub(super) run: Option<Run>,
+    /// In the run's place, in a job's copy of the editor.
+    pigment: Option<Pigment>,
     /// The document when the run began. Undo takes the run back once it has got there.
     pub(super) began_at: Revision,
     census: Census,
@@ -42,11 +46,18 @@ impl Liquid {
 
     /// Whether there is liquid or pigment that is not in a layer yet.
     pub fn is_under_way(&self) -> bool {
-        self.run.is_some() || !self.spill.cells.is_empty()
+        self.run.is_some() || self.pigment.is_some() || !self.spill.cells.is_empty()
     }
 
     pub fn run(&self) -> Option<&Run> {
         self.run.as_ref()
+    }
+
+    /// Leaves only the totals, with what was wet counted as dried.
+    pub(super) fn end(&mut self) {
+        let mut masses = self.census.masses;
+        masses.dried_mass += std::mem::take(&mut masses.wet_mass);
+        *self = Self { version: self.version + 1, ..Self::new(Spill { masses, ..Spill::default() }) };
     }
 
     pub(super) fn snapshot(&mut self) -> Result<Spill, CommandError> {
@@ -188,8 +199,8 @@ impl Editor {
         liquid.run.iter_mut().try_for_each(|run| open_taps(run, document))
     }
 
-    /// When all has dried or dripped off, and no tap runs, the run ends as [`Self::dry`] ends it.
-    pub(super) fn simulate(&mut self, steps: u32) -> Result<Outcome, CommandError> {
+    /// With `dry`, a run that has come to rest ends as [`Self::dry`] ends it.
+    pub(super) fn simulate(&mut self, steps: u32, dry: bool) -> Result<Outcome, CommandError> {
         ensure(steps <= MOST_STEPS, &format!("steps must be at most {MOST_STEPS}"))?;
         let (liquid, document) = self.liquid_mut()?;
         let tapped = document
@@ -203,28 +214,59 @@ impl Editor {
             self.open_run(model)?;
         }
         let outcome = self.with_run(|run, _| Ok(run.simulate(steps)?))?;
-        if tapped.is_none() && self.liquid_mut()?.0.census.wet_cells == 0 && !self.is_mid_stroke() {
+        if dry && self.liquid_is_spent() {
             self.dry()?;
         }
         Ok(outcome)
     }
 
+    /// Whether all of a run has dried or dripped off, and no more is coming.
+    pub fn liquid_is_spent(&self) -> bool {
+        self.workspace.as_ref().is_some_and(|Workspace { document, liquid, .. }| {
+            let tapped =
+                document.setup().taps.first().is_some_and(|tap| document.nearest_skin(tap.at).is_some());
+            liquid.run.is_some() && liquid.census.wet_cells == 0 && !tapped && !self.is_mid_stroke()
+        })
+    }
+
+    /// Whether there is liquid that a command would dry.
+    pub(super) fn dries(&self, command: &Command) -> bool {
+        use Command::*;
+        let Some(Workspace { document, liquid, .. }) = &self.workspace else { return false };
+        liquid.is_under_way()
+            && match command {
+                Dry | AddModel { .. } | Reload { .. } | Place { .. } | RemoveModel { .. } => true,
+                Undo => liquid.began_at == document.history().revision() || rearranges(document, Way::Undo),
+                Amend(command) => self.dries(command),
+                _ => false,
+            }
+    }
+
+    /// A copy of the liquid that can be dried with no GPU.
+    pub(super) fn liquid_to_dry(&mut self) -> Result<Liquid, CommandError> {
+        self.open_run(None)?;
+        let (liquid, _) = self.liquid_mut()?;
+        Ok(Liquid {
+            pigment: liquid.run.as_ref().map(Run::pigment).transpose()?,
+            began_at: liquid.began_at,
+            ..Liquid::new(liquid.spill.clone())
+        })
+    }
+
     /// Puts all pigment into the active layer, as one step of the history.
     pub(super) fn dry(&mut self) -> Result<(), CommandError> {
-        if !self.liquid_mut()?.0.is_under_way() {
-            return Ok(());
-        }
-        self.open_run(None)?;
-        let room = self.room();
+        let (liquid, _) = self.liquid_mut()?;
+        let pigment = match liquid.pigment.take() {
+            None if liquid.is_under_way() => self.liquid_to_dry()?.pigment,
+            pigment => pigment,
+        };
+        let (Some(pigment), room) = (pigment, self.room()) else { return Ok(()) };
         let (liquid, document) = self.liquid_mut()?;
         let id = CanvasId { model: liquid.spill.model, inside: false };
         paintable(document.canvas(id))?;
-        let change =
-            liquid.run.as_ref().map(|run| run.to_paint(document.canvas_mut(id), room)).transpose()?.flatten();
+        let change = pigment.to_paint(document.canvas_mut(id), room)?;
         document.edit(change.map(|change| Edit::Canvas(id, change)).into_iter().collect());
-        let mut masses = liquid.census.masses;
-        masses.dried_mass += std::mem::take(&mut masses.wet_mass);
-        *liquid = Liquid { version: liquid.version + 1, ..Liquid::new(Spill { masses, ..Spill::default() }) };
+        liquid.end();
         Ok(())
     }
 
@@ -236,9 +278,8 @@ impl Editor {
 
     /// A run that is the newest thing is dried and then undone, so that Redo brings its paint back.
     pub(super) fn undo(&mut self) -> Result<(), CommandError> {
-        let (liquid, document) = self.liquid_mut()?;
-        let revision = document.history().revision();
-        if liquid.is_under_way() && (liquid.began_at == revision || rearranges(document, Way::Undo)) {
+        let revision = self.document()?.history().revision();
+        if self.dries(&Command::Undo) {
             self.dry()?;
             if self.document()?.history().revision() == revision {
                 return Ok(());
@@ -275,7 +316,7 @@ impl Editor {
                 &folder.join(format!("frame_{frame:05}.png")),
                 &self.picture(None, None, None)?,
             )?;
-            self.simulate(steps)?;
+            self.simulate(steps, true)?;
             self.sync();
         }
         Ok(Outcome::Written { bytes })

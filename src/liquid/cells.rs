@@ -37,7 +37,7 @@ impl Cell {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Cells {
     pub all: Vec<Cell>,
     /// Empty for a brick that was looked at and has none.

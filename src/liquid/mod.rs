@@ -21,7 +21,7 @@ mod survey;
 pub use self::{
     automaton::{Kernels, LiquidMap},
     run::{Census, LiquidError, Run},
-    stain::{Look, SPLAT_RADIUS},
+    stain::{Look, Pigment, SPLAT_RADIUS},
 };
 
 /// The mass of a film one cell thick over one square cell. `liquid.wgsl` has the same number.

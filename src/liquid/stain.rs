@@ -12,7 +12,6 @@ use rustc_hash::FxHashSet;
 use super::{
     UNIT,
     cells::{Cells, brick_at},
-    links::Region,
 };
 use crate::{
     color::Texel,
@@ -49,43 +48,51 @@ struct Splat {
     thickness: f32,
 }
 
-pub fn paint(
-    skin: &mut Canvas,
-    (cells, regions, level): (&Cells, &[Region], Level),
-    contents: &[WetCell],
-    look: Look,
-    room: Room,
-) -> Result<Option<Change>, TooLarge> {
-    let mesh = std::sync::Arc::clone(skin.tree().mesh());
-    let splat = |index: usize| {
-        let (cell, content) =
-            (&cells.all[index], contents.get(index).copied().unwrap_or(bytemuck::Zeroable::zeroed()));
-        let thickness = |mass: u32| if mass == 0 { 0.0 } else { mass as f32 / (UNIT * regions[index].area) };
-        let (wet, dried) = (thickness(content.wet), thickness(content.dried));
-        let color = |[r, g, b, _]: [u16; 4]| glam::U16Vec3::new(r, g, b).as_vec3() / 65535.0;
-        let color = color(content.dried_color)
-            .lerp(color(content.wet_color), wet / (wet + dried.min(0.2 * look.trace) + 1e-9));
+/// All that a run holds, wet or dried, off the GPU.
+pub struct Pigment {
+    pub(super) cells: Cells,
+    pub(super) level: Level,
+    /// Both by cell, as far as the GPU has them.
+    pub(super) areas: Vec<f32>,
+    pub(super) contents: Vec<WetCell>,
+    pub(super) look: Look,
+}
 
-        Splat {
-            position: cell.position,
-            normal: (!cell.on_sheet).then(|| cell.wound_normal(&mesh)),
-            tint: color.extend(1.0) * ((wet + dried) / look.trace).min(1.0),
-            thickness: wet + dried,
-        }
-    };
+impl Pigment {
+    /// The change that puts it into the skin's active layer.
+    pub fn to_paint(&self, skin: &mut Canvas, room: Room) -> Result<Option<Change>, TooLarge> {
+        let &Self { ref cells, level, ref areas, ref contents, look } = self;
+        let mesh = std::sync::Arc::clone(skin.tree().mesh());
+        let splat = |index: usize| {
+            let (cell, content) =
+                (&cells.all[index], contents.get(index).copied().unwrap_or(bytemuck::Zeroable::zeroed()));
+            let thickness = |mass: u32| if mass == 0 { 0.0 } else { mass as f32 / (UNIT * areas[index]) };
+            let (wet, dried) = (thickness(content.wet), thickness(content.dried));
+            let color = |[r, g, b, _]: [u16; 4]| glam::U16Vec3::new(r, g, b).as_vec3() / 65535.0;
+            let color = color(content.dried_color)
+                .lerp(color(content.wet_color), wet / (wet + dried.min(0.2 * look.trace) + 1e-9));
 
-    let stained = contents.iter().zip(&cells.all).filter(|(content, _)| content.wet > 0 || content.dried > 0);
-    let stained: FxHashSet<BrickKey> =
-        stained.filter_map(|(_, cell)| brick_at(level, cell.position)).collect();
-    let near: FxHashSet<BrickKey> = stained.into_iter().flat_map(BrickKey::around).collect();
-    let with_ancestors: FxHashSet<BrickKey> =
-        near.iter().flat_map(|&key| std::iter::successors(Some(key), |key| key.parent())).collect();
-    let ids = skin
-        .bricks_within(true, room.bricks(1), |key| key.level() > level || with_ancestors.contains(&key))
-        .ok_or(TooLarge(room))?;
+            Splat {
+                position: cell.position,
+                normal: (!cell.on_sheet).then(|| cell.wound_normal(&mesh)),
+                tint: color.extend(1.0) * ((wet + dried) / look.trace).min(1.0),
+                thickness: wet + dried,
+            }
+        };
 
-    let tree = skin.tree();
-    let bricks = ids.par_iter().filter_map(|&id| {
+        let stained =
+            contents.iter().zip(&cells.all).filter(|(content, _)| content.wet > 0 || content.dried > 0);
+        let stained: FxHashSet<BrickKey> =
+            stained.filter_map(|(_, cell)| brick_at(level, cell.position)).collect();
+        let near: FxHashSet<BrickKey> = stained.into_iter().flat_map(BrickKey::around).collect();
+        let with_ancestors: FxHashSet<BrickKey> =
+            near.iter().flat_map(|&key| std::iter::successors(Some(key), |key| key.parent())).collect();
+        let ids = skin
+            .bricks_within(true, room.bricks(1), |key| key.level() > level || with_ancestors.contains(&key))
+            .ok_or(TooLarge(room))?;
+
+        let tree = skin.tree();
+        let bricks = ids.par_iter().filter_map(|&id| {
         let brick = &tree[id];
 let cells_per_texel = level.resolution() as f32 * brick.key.level().texel();
         let (min, max) = (brick.key.corner() * cells_per_texel - SPLAT_RADIUS, (brick.key.corner() + BRICK_SIDE as f32) * cells_per_texel + SPLAT_RADIUS);
@@ -96,8 +103,9 @@ let cells_per_texel = level.resolution() as f32 * brick.key.level().texel();
         })?;
         (after != before).then_some((brick.key, Some(after)))
     });
-    let bricks: Vec<_> = bricks.collect();
-    Ok((!bricks.is_empty()).then(|| Change::bricks(skin.active(), bricks)))
+        let bricks: Vec<_> = bricks.collect();
+        Ok((!bricks.is_empty()).then(|| Change::bricks(skin.active(), bricks)))
+    }
 }
 
 #[inline(always)]

@@ -68,6 +68,7 @@ impl Running {
             Command::FillInterior { .. } | Command::FillInteriorFromSkin { .. } => {
                 ("Filling the inside".to_owned(), None)
             }
+            Command::Dry => ("Drying the liquid".to_owned(), None),
             _ => ("Working on the paint".to_owned(), None),
         }
     }

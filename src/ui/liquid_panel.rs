@@ -21,7 +21,12 @@ pub fn transport(ui: &mut Ui, editor: &Editor, playing: bool, actions: &mut Vec<
     ui.horizontal(|ui| {
         for (text, enabled, tooltip, action) in [
             (if playing { "Pause" } else { "Play" }, true, &*play, Action::TogglePlaying),
-            ("Step", under_way || tapped, "Advance by one step", Command::Simulate { steps: 1 }.into()),
+            (
+                "Step",
+                under_way || tapped,
+                "Advance by one step",
+                Command::Simulate { steps: 1, dry: Some(false) }.into(),
+            ),
             ("Dry now", under_way, "Turn all liquid into paint in the active layer", Command::Dry.into()),
             (
                 "Clear",

@@ -3,7 +3,7 @@
 use glam::{DQuat, DVec2, DVec3, dvec2, dvec3};
 use octopaint::{
     document::{Masses, WetCell, liquid_presets},
-    editor::Outcome,
+    editor::{Command, Outcome},
     liquid::Census,
     mesh::{Bounds, Soup},
     render::Shading,
@@ -411,6 +411,31 @@ fn a_run_ends_by_itself_and_undo_takes_back_one_that_has_not() {
     assert!(!studio.editor.liquid().unwrap().is_under_way() && studio.paint() == before);
     studio.run("Redo");
     assert!(studio.paint() != before);
+}
+
+#[test]
+fn drying_much_is_a_job_that_can_be_given_up_and_paints_what_a_script_does() {
+    let poured = || {
+        let mut studio = Studio::with_gpu(&ball(), 1024);
+        studio.run(&format!("Liquid(resolution: 64), {}, Simulate(steps: 3)", pour(DVec3::Z, 1.0)));
+        studio
+    };
+    let (mut scripted, mut studio) = (poured(), poured());
+    let (before, wet) = (studio.paint(), *studio.editor.liquid().unwrap().census());
+    scripted.run("Dry");
+    let job = |studio: &mut Studio, command| {
+        studio.editor.begin(&command).unwrap().unwrap().run_aside(&Default::default()).unwrap()
+    };
+    for command in [Command::Dry, Command::Undo] {
+        drop(job(&mut studio, command));
+        assert!(studio.paint() == before && *studio.editor.liquid().unwrap().census() == wet);
+    }
+    let undone = job(&mut studio, Command::Undo);
+    studio.editor.finish(undone);
+    assert!(studio.paint() == before && !studio.editor.liquid().unwrap().is_under_way());
+    studio.run("Redo");
+    assert!(studio.paint() == scripted.paint() && studio.paint() != before);
+    assert_eq!(studio.editor.liquid().unwrap().census(), scripted.editor.liquid().unwrap().census());
 }
 
 #[test]

@@ -8,20 +8,18 @@ use glam::{DVec3, Vec3A};
 use rustc_hash::FxHashSet;
 
 use super::{
-    Kernels, LiquidMap, Look, UNIT,
+    Kernels, LiquidMap, Look, Pigment, UNIT,
     automaton::{Addition, Automaton, MOST_CELLS, Rules, Tally, Work},
     cells::{Cells, brick_at, distinct},
     ground::Terrain,
     heaps, levelling,
     links::Region,
     pools::Pools,
-    stain,
     survey::{DEEP, Survey},
 };
 use crate::{
     document::{LiquidSettings, Masses, Spill, WetCell},
     gpu::GpuError,
-    layers::{Canvas, Change, Room, TooLarge},
     mesh::Mesh,
     paint::Dab,
     section::Cutaway,
@@ -53,8 +51,6 @@ pub enum LiquidError {
     TooManyCells,
     #[error(transparent)]
     Gpu(#[from] GpuError),
-    #[error(transparent)]
-    TooLarge(#[from] TooLarge),
 }
 
 /// The liquid at one moment.
@@ -366,9 +362,20 @@ impl Run {
         Ok(Spill { model: self.model, steps: self.steps, masses, cells })
     }
 
-    /// The change that puts all pigment, wet or dried, into the skin's active layer.
-    pub fn to_paint(&self, skin: &mut Canvas, room: Room) -> Result<Option<Change>, LiquidError> {
-        Ok(stain::paint(skin, (&self.cells, &self.regions, self.level), &self.read()?, self.look(), room)?)
+    pub fn pigment(&self) -> Result<Pigment, GpuError> {
+        Ok(Pigment {
+            cells: self.cells.clone(),
+            level: self.level,
+            areas: self.regions.iter().map(|region| region.area).collect(),
+            contents: self.read()?,
+            look: self.look(),
+        })
+    }
+
+    /// About how many bricks of a level lie where the liquid has come.
+    pub fn bricks_at(&self, level: Level) -> f64 {
+        self.bricks.len() as f64
+            * (f64::from(level.resolution()) / f64::from(self.level.resolution())).powi(2)
     }
 }
 
