@@ -12,6 +12,7 @@ mod liquid;
 mod models;
 mod navigation;
 mod painting;
+mod pools;
 mod projects;
 mod reach;
 mod real_models;

@@ -7,7 +7,8 @@ use glam::{DVec2, Vec3, dvec2};
 use octopaint::{editor::Command, mesh::Soup};
 
 use crate::{
-    liquid::{census, unevenness, wet_points},
+    liquid::{census, wet_points},
+    pools::unevenness,
     sections::{green_pixels, measure},
     support::*,
 };
