@@ -66,13 +66,11 @@ struct Piece {
 
 pub(super) fn shells(mesh: &Mesh, topology: &Topology) -> Vec<Shell> {
     let mut pieces = Vec::new();
-    topology.for_each_shell(&mesh.triangles, |members| {
-        let triangles: Vec<u32> = members.iter().map(|member| member.0).collect();
-        let open_edges = topology.open_edges(&mesh.triangles, &triangles);
+    topology.for_each_shell(&mesh.triangles, |sweep| {
         pieces.push(Piece {
-            disagrees: !topology.agrees(&mesh.triangles, &triangles),
-            open_edges,
-            triangles,
+            triangles: sweep.members.iter().map(|member| member.0).collect(),
+            open_edges: sweep.open_edges.clone(),
+            disagrees: sweep.disagrees,
         });
     });
     stitch(mesh, &mut pieces);
@@ -129,31 +127,45 @@ fn stitch(mesh: &Mesh, pieces: &mut [Piece]) {
 
 impl Shell {
     fn new(mesh: &Mesh, Piece { triangles, open_edges, disagrees }: Piece) -> Self {
-        let (faces, lids) =
-            (|| triangles.iter().map(|&triangle| mesh.corners(triangle)), lids(mesh, &open_edges));
-        let area = |face: [Vec3; 3]| area_normal(face).length();
-        let areas: Vec<f64> = faces().map(area).collect();
-        let largest =
-            (0..areas.len()).fold(0, |best, index| if areas[index] > areas[best] { index } else { best });
+        let lids = lids(mesh, &open_edges);
         let apex = mesh.corners(triangles[0])[0].as_dvec3();
-        let cones =
-            faces().chain(lids.iter().copied()).map(|face| area_normal(face).dot(face[0].as_dvec3() - apex));
-        let volume = cones.sum::<f64>() / 6.0;
+        // A face's area, doubled, and the volume of its cone from the apex.
+        let measure = |face: [Vec3; 3]| {
+            let normal = area_normal(face);
+            (normal.length(), normal.dot(face[0].as_dvec3() - apex) / 6.0)
+        };
+        let (mut surface, mut hole, mut volume) = (0.0, 0.0, 0.0);
+        let (mut largest, mut min, mut max) = ((0.0, triangles[0]), Vec3A::INFINITY, Vec3A::NEG_INFINITY);
+        for &triangle in &triangles {
+            let face = mesh.corners(triangle);
+            let ((area, cone), [a, b, c]) = (measure(face), face.map(Vec3A::from));
+            (surface, volume) = (surface + area, volume + cone);
+            (min, max) = (min.min(a.min(b).min(c)), max.max(a.max(b).max(c)));
+            if area > largest.0 {
+                largest = (area, triangle);
+            }
+        }
+        for (area, cone) in lids.iter().copied().map(measure) {
+            (hole, volume) = (hole + area, volume + cone);
+        }
         // Off the middle, so that a probe does not line up with the edges of a regular shape.
         let probe = |face @ [a, b, c]: [Vec3; 3]| {
             let inwards = area_normal(face).normalize_or_zero() * -volume.signum();
             (Mat3::from_cols(a, b, c) * Vec3::new(0.41, 0.32, 0.27)).as_dvec3() + inwards * PROBE_DEPTH
         };
-        let (surface, hole) = (areas.iter().sum::<f64>(), lids.iter().copied().map(area).sum::<f64>());
         // A sheet with a face for each side is closed, but thinner than any solid.
         let flat = !disagrees && volume.abs() < 1e-8 * surface;
         Self {
             volume,
             is_sheet: flat || hole > MOSTLY_HOLE * surface,
             orientable: !disagrees,
-            bounds: Bounds::of(faces().flatten().map(|corner| corner.as_dvec3())),
-            probes: faces().step_by(triangles.len().div_ceil(PROBES)).map(probe).collect(),
-            largest_triangle: triangles[largest],
+            bounds: Bounds(min.as_dvec3(), max.as_dvec3()),
+            probes: triangles
+                .iter()
+                .step_by(triangles.len().div_ceil(PROBES))
+                .map(|&triangle| probe(mesh.corners(triangle)))
+                .collect(),
+            largest_triangle: largest.1,
             lids,
             triangles,
         }

@@ -19,13 +19,19 @@ pub struct Topology {
 /// A triangle of a shell, and whether it is wound against the shell's first.
 type Member = (u32, bool);
 
+/// What a sweep over one shell finds.
+#[derive(Default)]
+pub(super) struct Sweep {
+    pub members: Vec<Member>,
+    /// The ends of the edges that have no twin.
+    pub open_edges: Vec<[u32; 2]>,
+    /// Some neighbours are not wound alike.
+    pub disagrees: bool,
+}
+
 fn ends(triangles: &[Triangle], edge: u32) -> [u32; 2] {
     let (triangle, corner) = (triangles[edge as usize / 3], edge as usize % 3);
     [triangle[corner], triangle[(corner + 1) % 3]]
-}
-
-fn edges_of(shell: &[u32]) -> impl Iterator<Item = u32> {
-    shell.iter().flat_map(|triangle| 3 * triangle..3 * triangle + 3)
 }
 
 impl Topology {
@@ -102,21 +108,6 @@ impl Topology {
         }
     }
 
-    /// The ends of those edges of a shell that have no twin.
-    pub(super) fn open_edges(&self, triangles: &[Triangle], shell: &[u32]) -> Vec<[u32; 2]> {
-        edges_of(shell)
-            .filter(|&edge| self.twins[edge as usize] >= CROWDED)
-            .map(|edge| ends(triangles, edge))
-            .collect()
-    }
-
-    /// Whether all neighbours in a shell are wound alike.
-    pub(super) fn agrees(&self, triangles: &[Triangle], shell: &[u32]) -> bool {
-        let starts = triangles.as_flattened();
-        let mut pairs = edges_of(shell).map(|edge| (edge, self.twins[edge as usize]));
-        pairs.all(|(edge, twin)| twin >= CROWDED || starts[edge as usize] != starts[twin as usize])
-    }
-
     pub(super) fn boundary_vertices(&self, triangles: &[Triangle]) -> impl Iterator<Item = u32> {
         let edges = (0..).zip(&self.twins).filter(|&(_, &twin)| twin == BOUNDARY);
         edges.flat_map(|(edge, _)| ends(triangles, edge))
@@ -125,8 +116,8 @@ impl Topology {
     /// The triangles to flip so that each shell agrees with the greater part of its area.
     pub(super) fn wound_against_their_shell(&self, positions: &[Vec3], triangles: &[Triangle]) -> Vec<u32> {
         let mut strays = Vec::new();
-        self.for_each_shell(triangles, |members| {
-            if members.iter().any(|&(_, against)| against) {
+        self.for_each_shell(triangles, |Sweep { members, disagrees, .. }| {
+            if *disagrees {
                 let vote = |&(triangle, against): &Member| {
                     let area = area_normal(corners(positions, triangles[triangle as usize]));
                     if against { -area.length() } else { area.length() }
@@ -138,29 +129,35 @@ impl Topology {
         strays
     }
 
-    pub(super) fn for_each_shell(&self, triangles: &[Triangle], mut visit: impl FnMut(&[Member])) {
+    pub(super) fn for_each_shell(&self, triangles: &[Triangle], mut visit: impl FnMut(&Sweep)) {
         let starts = triangles.as_flattened();
-        let mut seen = vec![false; triangles.len()];
-        let mut members = Vec::new();
+        let (mut seen, mut sweep) = (vec![false; triangles.len()], Sweep::default());
         for first in 0..triangles.len() {
             if std::mem::replace(&mut seen[first], true) {
                 continue;
             }
-            members.clear();
-            members.push((first as u32, false));
-            let mut next = 0;
-            while let Some(&(triangle, against)) = members.get(next) {
+            sweep.members.clear();
+            sweep.open_edges.clear();
+            sweep.members.push((first as u32, false));
+            let (mut next, mut any_disagrees) = (0, false);
+            while let Some(&(triangle, against)) = sweep.members.get(next) {
                 next += 1;
-                for edge in triangle as usize * 3..triangle as usize * 3 + 3 {
-                    let twin = self.twins[edge];
-                    if twin < CROWDED && !std::mem::replace(&mut seen[twin as usize / 3], true) {
-                        // Neighbours that agree run along their edge in opposite directions.
-                        let disagrees = starts[edge] == starts[twin as usize];
-                        members.push((twin / 3, against != disagrees));
+                for edge in triangle * 3..triangle * 3 + 3 {
+                    let twin = self.twins[edge as usize];
+                    if twin >= CROWDED {
+                        sweep.open_edges.push(ends(triangles, edge));
+                        continue;
+                    }
+                    // Neighbours that agree run along their edge in opposite directions.
+                    let disagrees = starts[edge as usize] == starts[twin as usize];
+                    any_disagrees |= disagrees;
+                    if !std::mem::replace(&mut seen[twin as usize / 3], true) {
+                        sweep.members.push((twin / 3, against != disagrees));
                     }
                 }
             }
-            visit(&members);
+            sweep.disagrees = any_disagrees;
+            visit(&sweep);
         }
     }
 }

@@ -16,6 +16,9 @@ use crate::{
 /// The lattice's step, in bricks.
 const STEP: u32 = 2;
 
+/// Within this many texels of a search, the plane of the face that it found is tried before another.
+const SHARED: f32 = 5.0;
+
 /// The cosine of 45°.
 const SHARP_BEND: f32 = 0.7;
 /// The far side of a wall is passed over if the near one is no more than this much further, in the cube.
@@ -58,17 +61,20 @@ impl Cloner {
         let own: Vec3 = brick.normals(mesh).iter().step_by(8).map(|normal| normal.direction()).sum();
         let expected = map.transform_vector3(self.turn * map.matrix3.transpose().mul_vec3(own));
         let facing = (expected / expected.abs().max_element()).round().as_ivec3();
+        let nodes: [Node; 8] = std::array::from_fn(|corner| {
+            (cell + (UVec3::splat(corner as u32) >> UVec3::new(0, 1, 2) & 1), level.0, copy, facing)
+        });
+        let sources = || self.sources.lock().expect("no holder panics");
+        let known = {
+            let sources = sources();
+            nodes.map(|node| sources.get(&node).copied())
+        };
         let corners: [(Vec3A, Vec3A); 8] = std::array::from_fn(|corner| {
-            let point = cell + (UVec3::splat(corner as u32) >> UVec3::new(0, 1, 2) & 1);
-            let (node, aim, sources) =
-                ((point, level.0, copy, facing), point.as_vec3() * side + offset, || {
-                    self.sources.lock().expect("no holder panics")
-                });
-            let known = sources().get(&node).copied();
-            known.unwrap_or_else(|| {
+            known[corner].unwrap_or_else(|| {
+                let aim = nodes[corner].0.as_vec3() * side + offset;
                 let source = nearest(mesh, aim, facing)
                     .map_or((aim.into(), Vec3A::ZERO), |near| (near.position.into(), near.normal.into()));
-                sources().insert(node, source);
+                sources().insert(nodes[corner], source);
                 source
             })
         });
@@ -79,7 +85,8 @@ impl Cloner {
         // Where the source bends, the blend of the corners lies a little off it. Where it bends sharply,
         // the blend may lie on some other surface.
         let gentle = corners.iter().all(|corner| corner.1.dot(normal.into()) > SHARP_BEND);
-        let tries: &[f32] = if gentle { &[0.0, 1.2, -1.2, 2.4, -2.4] } else { &[] };
+        // The last place that had to be searched from, and what was found.
+        let mut searched: Option<(Vec3, SurfacePoint)> = None;
         brick.for_each_center(
             #[inline(always)]
             |rank, center| {
@@ -87,13 +94,18 @@ impl Cloner {
                 let edge = |first: usize| corners[first].0.lerp(corners[first + 1].0, share.x);
                 let [a, b, c, d] = [edge(0), edge(2), edge(4), edge(6)];
                 let position = a.lerp(b, share.y).lerp(c.lerp(d, share.y), share.z).to_vec3();
-                for texels in tries {
-                    if let Some(paint) = sampler.at(position + normal * (texels * level.texel()), normal) {
+                if gentle && let Some(paint) = sampler.at(position, normal) {
+                    return paints[rank] = paint;
+                }
+                let close_by = searched.filter(|(from, _)| from.distance(position) < SHARED * level.texel());
+                if let Some((_, near)) = close_by {
+                    let foot = position - near.normal * near.normal.dot(position - near.position);
+                    if let Some(paint) = sampler.at(foot, near.normal) {
                         return paints[rank] = paint;
                     }
                 }
-                let paint =
-                    nearest(mesh, position, facing).and_then(|near| sampler.at(near.position, near.normal));
+                searched = nearest(mesh, position, facing).map(|near| (position, near));
+                let paint = searched.and_then(|(_, near)| sampler.at(near.position, near.normal));
                 paints[rank] = paint.unwrap_or_else(|| channel.channel.fill.to_paint());
             },
         );

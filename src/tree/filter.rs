@@ -54,17 +54,33 @@ impl<'a, Values: Copy, Fetch: Fn(BrickId) -> Option<Values>> Filter<'a, Values, 
             }
         }
         let bits = [Mask::axis_bits(within), Mask::axis_bits((within + 1) % BRICK_SIDE)];
-        let (weights, mut sum, mut total) = ([1.0 - share, share], Vec4::ZERO, 0.0);
-        for corner in 0..8 {
-            if let Some((brick, values)) = sheets[corner & crossings] {
+        let weights = [1.0 - share, share];
+        let corner = std::convert::identity(
+            #[inline(always)]
+            |x: usize, y: usize, z: usize| {
+                let Some((brick, values)) = sheets[(x | y << 1 | z << 2) & crossings] else {
+                    return (Vec4::ZERO, 0.0);
+                };
                 // Whether a texel is there cannot be predicted, so one that is not is read too, with no weight.
-                let (x, y, z) = (corner & 1, corner >> 1 & 1, corner >> 2);
                 let (is_set, rank) = brick.near_rank((bits[x].x | bits[y].y | bits[z].z) as usize);
                 let weight = f32::from(is_set) * weights[x].x * weights[y].y * weights[z].z;
-                sum += read(values, rank) * weight;
-                total += weight;
-            }
-        }
+                (read(values, rank) * weight, weight)
+            },
+        );
+        // Written out, because the compiler leaves a loop rolled, which is slower.
+        let corners = [
+            corner(0, 0, 0),
+            corner(1, 0, 0),
+            corner(0, 1, 0),
+            corner(1, 1, 0),
+            corner(0, 0, 1),
+            corner(1, 0, 1),
+            corner(0, 1, 1),
+            corner(1, 1, 1),
+        ];
+        let (sum, total) = corners
+            .into_iter()
+            .fold((Vec4::ZERO, 0.0), |(sum, total), (value, weight)| (sum + value, total + weight));
         (total > 0.0).then(|| sum / total)
     }
 
