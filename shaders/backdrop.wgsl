@@ -13,5 +13,5 @@ fn vertex(@builtin(vertex_index) index: u32) -> Varyings {
 
 @fragment
 fn fragment(in: Varyings) -> @location(0) vec4f {
-    return vec4f(in.color, 1.0);
+    return vec4f(in.color, 1.0) * frame.backdrop_alpha;
 }

@@ -10,5 +10,7 @@ fn fragment(@builtin(position) position: vec4f) -> @location(0) vec4f {
     let c = textureLoad(samples, pixel, 2);
     let d = textureLoad(samples, pixel, 3);
     // Squares are near enough to linear light, and give equal samples back exactly.
-    return sqrt((a * a + b * b + c * c + d * d) / 4.0);
+    let squares = a * a + b * b + c * c + d * d;
+    // The samples are premultiplied, and the picture is not.
+    return vec4f(sqrt(squares.rgb / max(squares.a, 1e-9)), (a.a + b.a + c.a + d.a) / 4.0);
 }

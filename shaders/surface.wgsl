@@ -1,42 +1,16 @@
-// A model's painted skin.
-
-// Whether the section planes may cross these triangles.
-override CLIPPED: bool;
-
-struct Varyings {
-    @builtin(position) clip: vec4f,
-    // With several samples a pixel's centre may miss the triangle, but its centroid never does.
-    // Mesa's software driver corrects for perspective at the centre even so, which scales the
-    // position off the surface. The fourth number, 1 at each vertex, is scaled alike and undoes that.
-    @location(0) @interpolate(perspective, centroid) at_centroid: vec4f,
-    // Centroids are unevenly spaced, so derivatives are taken of this one.
-    @location(1) at_center: vec3f,
-    // In the cube.
-    @location(2) @interpolate(perspective, centroid) normal: vec3f,
-}
+// A skin whose paint is looked up in the tree.
 
 @vertex
 fn vertex(@location(0) position: vec3f, @location(1) normal: vec4f) -> Varyings {
-    return Varyings(model.clip_from_cube * vec4f(position, 1.0), vec4f(position, 1.0), position, normal.xyz);
+    return place(position, normal.xyz, vec2f(0.0));
 }
 
-@fragment
-fn fragment(in: Varyings, @builtin(front_facing) front: bool) -> @location(0) vec4f {
-    let position = in.at_centroid.xyz / in.at_centroid.w;
-    let across = dpdx(in.at_center);
-    let down = dpdy(in.at_center);
-    // DirectX 12 has no clip distances.
-    let above = vec4f(position, 1.0) * model.planes > vec3f(0.0);
-    if CLIPPED && select(any(above), all(above), model.corner != 0u) {
-        discard;
-    }
+// The colour, and the level that it was read from.
+fn paint_at(in: Varyings, position: vec3f, across: vec3f, down: vec3f, side: f32) -> vec4f {
     // The face's own normal is noisy under a strong zoom, and the smooth one leans near edges. Their
     // sum is near enough to pick the side of a wall.
     let face = cross(down * 1e6, across * 1e6);
-    let side = select(-1.0, 1.0, front);
     let sides = sides_of(face * side * inverseSqrt(max(dot(face, face), 1e-20)) + in.normal);
     let level = choose_level(position, across, down);
-    let turned = model.view_from_cube * vec4f(in.normal * side, 0.0);
-    let color = shade(look_up(position, level, sides).rgb, level, position, turned.xyz);
-    return vec4f(with_cursor(color, position, across, down), 1.0);
+    return vec4f(look_up(position, level, sides).rgb, level);
 }

@@ -35,13 +35,18 @@ pub fn decode(byte: u8) -> f32 {
     LINEAR[usize::from(byte)]
 }
 
-/// Linear light as the nearest sRGB byte.
+/// Linear light as the nearest sRGB byte. The table goes by square roots, where the curve is nearly straight.
+#[inline]
 pub fn encode(linear: f32) -> u8 {
-    let value = match linear {
-        dark @ ..=0.003_130_8 => dark * 12.92,
-        value => 1.055 * value.powf(1.0 / 2.4) - 0.055,
-    };
-    (value * 255.0).round() as u8
+    const STEPS: usize = 1 << 14;
+    static BYTES: LazyLock<[u8; STEPS + 1]> = LazyLock::new(|| {
+        let value = |linear: f32| match linear {
+            ..=0.003_130_8 => linear * 12.92,
+            _ => 1.055 * linear.powf(1.0 / 2.4) - 0.055,
+        };
+        std::array::from_fn(|step| (value((step as f32 / STEPS as f32).powi(2)) * 255.0).round() as u8)
+    });
+    BYTES[((linear.sqrt() * STEPS as f32 + 0.5) as usize).min(STEPS)]
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -102,7 +107,7 @@ impl Texel {
     /// is 255 less the sRGB byte of the share that they let through from below. This gives those
     /// four in linear light, where they filter and average alike. On a skin nothing comes through.
     pub fn flat_to_linear(self) -> Vec4 {
-        self.rgb().to_linear().extend(decode(!self.0.to_le_bytes()[3]))
+        PAINTS.flat(self)
     }
 
     /// A layer's texel in linear light, premultiplied.
@@ -132,6 +137,13 @@ pub static PAINTS: LazyLock<PaintTable> = LazyLock::new(|| {
 });
 
 impl PaintTable {
+    /// [`Texel::flat_to_linear`], for a loop that has the table at hand.
+    #[inline(always)]
+    pub fn flat(&self, texel: Texel) -> Vec4 {
+        let (Self([red, green, blue], _), [r, g, b, a]) = (self, texel.0.to_le_bytes());
+        (red[usize::from(r)] + green[usize::from(g)] + blue[usize::from(b)]).with_w(red[usize::from(!a)].x)
+    }
+
     /// [`Texel::to_paint`], for a loop that has the table at hand.
     #[inline(always)]
     pub fn of(&self, texel: Texel) -> Vec4 {

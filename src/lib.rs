@@ -17,9 +17,13 @@ pub mod tree;
 
 pub mod layers;
 
+pub mod look;
+
 pub mod paint;
 
 pub mod document;
+
+pub mod bake;
 
 pub mod formats;
 

@@ -2,6 +2,7 @@
 //! generated one, and with no group it runs all of [`GROUPS`].
 //! Each figure is the least of several runs, through the editor's own commands.
 
+mod exchange;
 mod kit;
 
 use std::{
@@ -26,7 +27,8 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 type Result<T = ()> = std::result::Result<T, Box<dyn Error>>;
 
-const GROUPS: [&str; 7] = ["strokes", "brushes", "layers", "jobs", "frames", "sections", "liquid"];
+const GROUPS: [&str; 10] =
+    ["strokes", "brushes", "layers", "jobs", "readers", "exports", "frames", "sections", "liquid", "crowd"];
 const RUNS: usize = 5;
 const SIZE: UVec2 = UVec2::new(1280, 720);
 
@@ -227,7 +229,12 @@ fn painting(bench: &mut Bench, path: &Path) -> Result {
 fn frames(bench: &mut Bench, path: &Path) -> Result {
     bench.apply(Command::open(path))?;
     for branching in Branching::ALL {
-        bench.apply(Command::Display { shading: None, branching: Some(branching), gpu_budget: None })?;
+        bench.apply(Command::Display {
+            shading: None,
+            branching: Some(branching),
+            gpu_budget: None,
+            distant_textures: None,
+        })?;
         let name = format!(
             "a whole frame, N = {} ({:.0} MB on the GPU)",
             branching.side(),
@@ -243,6 +250,7 @@ fn frames(bench: &mut Bench, path: &Path) -> Result {
         shading: None,
         branching: Some(Branching::default()),
         gpu_budget: None,
+        distant_textures: None,
     })?;
     bench.brush(0.01, Reach::Visible)?;
     let press = |bench: &mut Bench| {
@@ -276,12 +284,14 @@ fn main() -> Result {
     wanted("brushes").then(|| kit::brushes(&mut bench)).transpose()?;
     wanted("layers").then(|| kit::layers(&mut bench)).transpose()?;
     bench.script("Tool(Brush)")?;
-    ["jobs", "frames", "sections"]
+    wanted("readers").then(|| exchange::readers(&mut bench, folder.path())).transpose()?;
+    ["jobs", "exports", "frames", "sections", "crowd"]
         .into_iter()
         .any(wanted)
         .then(|| painting(&mut bench, &painted))
         .transpose()?;
     wanted("jobs").then(|| kit::jobs(&mut bench, &painted)).transpose()?;
+    wanted("exports").then(|| exchange::exports(&mut bench, &painted)).transpose()?;
 
     let gpu = Gpu::open()?;
     println!("GPU: {}", gpu.name);
@@ -289,5 +299,6 @@ fn main() -> Result {
     wanted("strokes").then(|| strokes(&mut bench, "with upload")).transpose()?;
     wanted("frames").then(|| frames(&mut bench, &painted)).transpose()?;
     wanted("sections").then(|| sections(&mut bench, &painted)).transpose()?;
-    wanted("liquid").then(|| liquid(&mut bench)).transpose().map(drop)
+    wanted("liquid").then(|| liquid(&mut bench)).transpose()?;
+    wanted("crowd").then(|| exchange::crowd(&mut bench, &painted)).transpose().map(drop)
 }

@@ -8,6 +8,10 @@ struct Frame {
     backdrop_bottom: vec3f,
     // Device pixels to a point of the interface.
     pixels_per_point: f32,
+    // In linear light.
+    filaments: array<vec4f, 15>,
+    filament_count: u32,
+    backdrop_alpha: f32,
 }
 
 @group(0) @binding(0) var<uniform> frame: Frame;

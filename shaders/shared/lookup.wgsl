@@ -138,12 +138,16 @@ fn filter_level(level: u32, position: vec3f, sides: u32) -> vec4f {
 }
 
 // The level on which a texel has the area of a pixel's footprint. Going by the footprint's longer
-// side would blur all paint that is seen aslant, so that only counts beyond 9 to 1. It is
-// no finer than the paint there.
-fn choose_level(position: vec3f, across: vec3f, down: vec3f) -> f32 {
+// side would blur all paint that is seen aslant, so that only counts beyond 9 to 1.
+fn footprint_level(across: vec3f, down: vec3f) -> f32 {
     let longer_squared = max(dot(across, across), dot(down, down));
     let area = max(length(cross(across, down)), longer_squared / 9.0);
-    let wanted = clamp(-0.5 * log2(max(area, 1e-20)) - 3.0, 0.0, f32(tree.finest));
+    return -0.5 * log2(max(area, 1e-20)) - 3.0;
+}
+
+// The same, but no finer than the paint there.
+fn choose_level(position: vec3f, across: vec3f, down: vec3f) -> f32 {
+    let wanted = clamp(footprint_level(across, down), 0.0, f32(tree.finest));
     return min(wanted, f32(leaf_level(position, wanted)));
 }
 

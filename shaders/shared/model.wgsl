@@ -7,6 +7,7 @@ const STEPS = 2u;
 const LOD = 3u;
 const BRICKS = 4u;
 const DETAIL = 5u;
+const FILAMENTS = 6u;
 
 struct Model {
     clip_from_cube: mat4x4f,
@@ -37,6 +38,7 @@ fn shade(paint: vec3f, level: f32, position: vec3f, normal: vec3f) -> vec3f {
             let finer = f32(leaf_level(position, f32(tree.finest)) - tree.base);
             color = mix(color, heat(finer / 5.0), 0.55 * saturate(finer));
         }
+        case FILAMENTS: { color = nearest_filament(paint); }
         default: {}
     }
     if SHADING != UNLIT {
@@ -58,6 +60,25 @@ fn with_cursor(srgb: vec3f, position: vec3f, across: vec3f, down: vec3f) -> vec3
     let shown = f32(model.cursor_radius > 0.0);
     let edged = mix(srgb, vec3f(0.0), shown * 0.55 * saturate(2.2 - points.x));
     return mix(edged, vec3f(1.0), shown * max(saturate(1.2 - points.x), 0.3 * saturate(1.0 - points.y)));
+}
+
+// A twin of `oklab` in `src/bake/filaments.rs`.
+fn oklab(linear: vec3f) -> vec3f {
+    let cones = mat3x3f(0.412221, 0.211903, 0.088302, 0.536333, 0.6807, 0.281719, 0.051446, 0.107397, 0.629979);
+    let lab = mat3x3f(0.210454, 1.977998, 0.025904, 0.793618, -2.428592, 0.782772, -0.004072, 0.450594, -0.808676);
+    return lab * pow(max(cones * linear, vec3f(1e-9)), vec3f(1.0 / 3.0));
+}
+
+// With no filaments it is the paint itself.
+fn nearest_filament(paint: vec3f) -> vec3f {
+    let wanted = oklab(paint);
+    var best = vec4f(paint, 1e9);
+    for (var index = 0u; index < frame.filament_count; index++) {
+        let filament = frame.filaments[index].rgb;
+        let gap = distance(oklab(filament), wanted);
+        best = select(best, vec4f(filament, gap), gap < best.a);
+    }
+    return best.rgb;
 }
 
 // From blue through green and yellow to red. `src/ui/inspector.rs` draws the same scale.

@@ -7,7 +7,7 @@ use std::{
 
 use serde::Serialize;
 
-use super::CliError;
+use super::{CliError, apply};
 use crate::{
     document::Document,
     editor::{Command, Editor},
@@ -36,7 +36,7 @@ struct ModelInfo<'a> {
 
 pub fn print(file: &Path, json: bool) -> Result<(), CliError> {
     let mut editor = Editor::new(None);
-    editor.apply(Command::open(file))?;
+    apply(&mut editor, Command::open(file))?;
     let (info, mut out) = (Info::of(editor.document()?), io::stdout().lock());
     if json {
         return Ok(writeln!(out, "{}", serde_json::to_string(&info).map_err(io::Error::other)?)?);

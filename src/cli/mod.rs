@@ -1,5 +1,6 @@
 //! The command line.
 
+mod export;
 mod info;
 mod render;
 mod run;
@@ -8,15 +9,20 @@ use std::{io, path::PathBuf};
 
 use clap::{Parser, Subcommand};
 
-use crate::{editor::CommandError, formats::FileError, tree::Level, ui};
+use crate::{
+    editor::{Command, CommandError, Editor, Outcome},
+    formats::FileError,
+    tree::Level,
+    ui,
+};
 
 /// Paint 3D models that have no UV map.
 #[derive(Parser)]
 #[command(name = "octopaint", version, args_conflicts_with_subcommands = true)]
 pub struct Arguments {
-    /// A model (.obj) or a project (.ron) to open in the editor
+    /// A model (.obj, .stl, .ply, .gltf, .glb, .3mf) or a project (.ron) to open in the editor
     file: Option<PathBuf>,
-    /// Texels along a model's longest side: a power of two [default: 2048]
+    /// Texels along a model's longest side: a power of two [default: 2048, or what its textures need]
     #[arg(long, requires = "file", value_parser = parse_resolution)]
     resolution: Option<u32>,
     /// Caught so that a mistyped subcommand is not taken for a file
@@ -44,6 +50,8 @@ enum Task {
     },
     /// Draw a model or a project into a PNG picture
     Render(render::Options),
+    /// Write the painted model, its textures or a picture, in the format that the extension names
+    Export(export::Options),
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -67,6 +75,7 @@ impl Arguments {
             Some(Task::Info { file, json }) => info::print(&file, json),
             Some(Task::Run { script, json }) => run::script(&script, json),
             Some(Task::Render(options)) => options.render(),
+            Some(Task::Export(options)) => options.export(),
         }
     }
 }
@@ -77,11 +86,18 @@ fn parse_resolution(text: &str) -> Result<u32, &'static str> {
 }
 
 fn refuse_more(_: &str) -> Result<String, &'static str> {
-    Err("the editor opens one file, and the subcommands are info, run and render")
+    Err("the editor opens one file, and the subcommands are info, run, render and export")
+}
+
+/// Carries out a command, and prints its warnings.
+fn apply(editor: &mut Editor, command: Command) -> Result<Outcome, CommandError> {
+    editor
+        .apply(command)
+        .inspect(|outcome| outcome.warnings().iter().for_each(|warning| eprintln!("warning: {warning}")))
 }
 
 /// Prints what the user should know of the picture, if anything.
-fn warn_if_softened(editor: &crate::editor::Editor) {
+fn warn_if_softened(editor: &Editor) {
     if let Some(warning) = editor.softened() {
         eprintln!("warning: {warning}");
     }

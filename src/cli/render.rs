@@ -4,10 +4,10 @@ use std::path::PathBuf;
 
 use glam::{DVec3, UVec2};
 
-use super::{CliError, warn_if_softened};
+use super::{CliError, apply, warn_if_softened};
 use crate::{
     color::Srgb,
-    editor::{Command, Editor, Navigation},
+    editor::{Command, Editor, Navigation, parse_size, viewport_for},
     render::Shading,
     view::{Side, UpAxis},
 };
@@ -15,7 +15,7 @@ use crate::{
 /// With no camera options, a project is seen as it was saved, and a model is framed.
 #[derive(clap::Args)]
 pub struct Options {
-    /// A model (.obj) or a project (.ron)
+    /// A project or a model
     file: PathBuf,
     /// The picture to write (.png)
     #[arg(short, long)]
@@ -46,6 +46,9 @@ pub struct Options {
     /// A flat colour, as #rrggbb
     #[arg(long, value_name = "COLOR")]
     background: Option<Srgb>,
+    /// Give it no background
+    #[arg(long, conflicts_with = "background")]
+    transparent: bool,
     /// Keep the caps' outline, hatching, interference and translucency in an unlit picture
     #[arg(long)]
     marks: bool,
@@ -57,8 +60,8 @@ impl Options {
         let camera =
             |eye, target, fov| Command::Camera { eye, target, up: None, fov, ortho_height: None, size: None };
         let mut editor = Editor::new(None);
-        editor.apply(Command::resize(self.size))?;
-        editor.apply(Command::open(self.file))?;
+        editor.apply(Command::resize(viewport_for(self.size)))?;
+        apply(&mut editor, Command::open(self.file))?;
         let views = &editor.document()?.setup().views;
         let side = self.view.as_ref().filter(|&name| views.iter().all(|view| view.name != *name));
         let side = side.and_then(|name| <Side as clap::ValueEnum>::from_str(name, true).ok());
@@ -75,6 +78,8 @@ impl Options {
             shading: Some(self.shading),
             background: self.background,
             marks: self.marks.then_some(true),
+            size: Some(self.size),
+            transparent: self.transparent,
         });
         commands.into_iter().try_for_each(|command| editor.apply(command).map(drop))?;
         warn_if_softened(&editor);
@@ -82,14 +87,10 @@ impl Options {
     }
 }
 
-fn parse_size(text: &str) -> Result<UVec2, &'static str> {
-    parse_list(text, &['x', 'X', ',']).map(UVec2::from_array).ok_or("write the size like 1280x720")
-}
-
 fn parse_point(text: &str) -> Result<DVec3, &'static str> {
-    parse_list(text, &[',']).map(DVec3::from_array).ok_or("write the point like 0,1.5,-4")
-}
-
-fn parse_list<T: std::str::FromStr, const N: usize>(text: &str, separators: &[char]) -> Option<[T; N]> {
-    text.split(separators).map(|item| item.trim().parse().ok()).collect::<Option<Vec<T>>>()?.try_into().ok()
+    let numbers = text.split(',').map(|item| item.trim().parse().ok()).collect::<Option<Vec<f64>>>();
+    numbers
+        .and_then(|numbers| numbers.try_into().ok())
+        .map(DVec3::from_array)
+        .ok_or("write the point like 0,1.5,-4")
 }

@@ -8,7 +8,7 @@ use std::{
 
 use serde::Serialize;
 
-use super::{CliError, warn_if_softened};
+use super::{CliError, apply, warn_if_softened};
 use crate::{
     editor::{Command, Editor, Outcome, ScriptLine, read_script},
     formats::shelf::Shelf,
@@ -29,7 +29,7 @@ pub fn script(path: &Path, json: bool) -> Result<(), CliError> {
         let draws = matches!(command, Command::Render { .. });
         let asked_resolution = if let Command::Open { resolution, .. } = command { resolution } else { None };
         let start = Instant::now();
-        let outcome = match editor.apply(command).and_then(|outcome| editor.wait().map(|()| outcome)) {
+        let outcome = match apply(&mut editor, command).and_then(|outcome| editor.wait().map(|()| outcome)) {
             Ok(outcome) => outcome,
             Err(cause) => {
                 return Err(CliError::Script { script: path.to_owned(), line, name, cause: Box::new(cause) });

@@ -4,10 +4,11 @@ mod cutting;
 mod edit;
 mod history;
 mod liquid;
+mod model;
 mod picking;
 mod setup;
 
-use std::{path::PathBuf, sync::Arc};
+use std::sync::Arc;
 
 use glam::DVec3;
 
@@ -16,61 +17,15 @@ pub use self::{
     edit::{Edit, Member, Step},
     history::{History, Revision, Way},
     liquid::{LiquidPreset, LiquidSettings, Masses, Spill, Spout, WetCell, liquid_presets},
+    model::{BASE_COLOR, Mapping, Model, Source},
     picking::{Hit, Site},
-    setup::{CapStyle, NamedView, Setup},
+    setup::{CapStyle, MOST_FILAMENTS, NamedView, Setup},
 };
 use crate::{
-    color::Srgb,
-    layers::{Canvas, Change, Layer},
+    layers::{Canvas, Change},
     mesh::{Bounds, Mesh},
     paint::{Feature, Relief, Stencil},
-    tree::{Detail, Level, Tree},
 };
-
-/// Unpainted surface: a light primer grey, on which white paint still shows.
-pub const BASE_COLOR: Srgb = Srgb([0xc8, 0xc8, 0xc8]);
-
-/// Resolution 512. A volume has far more texels than its surface.
-const INTERIOR_LEVEL: Level = Level(6);
-
-/// Clones share the mesh and all texels.
-#[derive(Clone)]
-pub struct Model {
-    pub name: String,
-    /// The file that its mesh was read from. It is not saved, so a project tells nothing of its maker's folders.
-    pub source: Option<PathBuf>,
-    /// The paint on its surface.
-    pub skin: Canvas,
-    /// The paint in its volume, which shows on caps.
-    pub interior: Canvas,
-}
-
-impl Model {
-    pub fn unpainted(name: String, mesh: Mesh, level: Level) -> Self {
-        Self::with_skin(
-            name,
-            Canvas::new(Tree::new(Arc::new(mesh)), Detail::uniform(level), Some(BASE_COLOR), first_layers()),
-        )
-    }
-
-    pub fn with_skin(name: String, skin: Canvas) -> Self {
-        let interior = Canvas::new(
-            Tree::solid(Arc::clone(skin.tree().mesh())),
-            Detail::uniform(INTERIOR_LEVEL),
-            None,
-            first_layers(),
-        );
-        Self { name, source: None, skin, interior }
-    }
-
-    pub fn mesh(&self) -> &Mesh {
-        self.skin.tree().mesh()
-    }
-}
-
-fn first_layers() -> Vec<Layer> {
-    vec![Layer::empty("Paint".to_owned())]
-}
 
 /// A model's skin or its interior.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

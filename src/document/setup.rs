@@ -17,6 +17,9 @@ use crate::{
 /// hatching and outlines show, and none is near the red of interference.
 const CAP_COLORS: [u32; 8] = [0xe3b778, 0x8fb8d8, 0x9ccb9a, 0xc3a5d9, 0xe8dc8a, 0x86cdc6, 0xb9b1a0, 0xa6aee8];
 
+/// The most that PrusaSlicer's paint can name.
+pub const MOST_FILAMENTS: usize = 15;
+
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct CapStyle {
@@ -59,6 +62,8 @@ pub struct Setup {
     pub confine: Confine,
     /// The user's own colours.
     pub palette: Vec<Srgb>,
+    /// What a 3MF is reduced to, in the order of the printer's slots. With none it has full colour.
+    pub filaments: Vec<Srgb>,
 }
 
 impl Setup {
@@ -94,6 +99,8 @@ impl Setup {
             self.views.iter().map(|view| &view.sections).chain([&self.sections]).flat_map(Sections::active);
         if !(0.0..=1.0).contains(&self.caps.opacity) {
             Some("opacity must be from 0 to 1")
+        } else if self.filaments.len() > MOST_FILAMENTS {
+            Some("there may be at most 15 filaments")
         } else if !planes.all(|(_, plane)| plane.is_sound()) {
             Some("a plane must have a finite point, and a normal of length 1")
         } else {

@@ -7,14 +7,14 @@ use glam::DVec3;
 use super::{
     CloneSource, Command, CommandError, DisplaySettings, Editor, Outcome, Workspace,
     brushes::named,
-    exports, interior, layers, models,
+    interior, layers, models,
     navigation::{self, Placement},
     outcome::ensure,
-    sections, views,
+    pictures::Picturing,
+    sections, slices, views,
 };
 use crate::{
     document::{CapStyle, LiquidSettings, Revision, Way, liquid_presets},
-    formats,
     paint::Filling,
     section::PartStyle,
     view::View,
@@ -87,6 +87,10 @@ impl Editor {
                 let job = self.begin(&command)?.expect("these commands are jobs");
                 return Ok(self.finish(job.run(&Default::default())?));
             }
+            Command::Export(export) => return self.export(&export),
+            Command::Filaments { colors } => {
+                sections::set_up(self.document_mut()?, |setup| setup.filaments = colors)?
+            }
             Command::Close => {
                 self.set_workspace(None);
                 self.display.iter_mut().for_each(|display| display.show(Vec::new()));
@@ -106,14 +110,17 @@ impl Editor {
                     self.set_liquid(LiquidSettings { gravity: down(&self.view), ..liquid })?;
                 }
             }
-            Command::Display { shading, branching, gpu_budget } => self.set_display(DisplaySettings {
-                shading: shading.unwrap_or(self.settings.shading),
-                branching: branching.unwrap_or(self.settings.branching),
-                gpu_budget: gpu_budget.unwrap_or(self.settings.gpu_budget),
-            })?,
-            Command::Render { path, shading, background, marks } => {
+            Command::Display { shading, branching, gpu_budget, distant_textures } => {
+                self.set_display(DisplaySettings {
+                    distant_textures: distant_textures.unwrap_or(self.settings.distant_textures),
+                    shading: shading.unwrap_or(self.settings.shading),
+                    branching: branching.unwrap_or(self.settings.branching),
+                    gpu_budget: gpu_budget.unwrap_or(self.settings.gpu_budget),
+                })?
+            }
+            Command::Render { path, shading, background, marks, size, transparent } => {
                 return Ok(Outcome::Written {
-                    bytes: formats::write_png(&path, &self.picture(shading, background, marks)?)?,
+                    bytes: self.render(&path, Picturing { size, shading, background, transparent, marks })?,
                 });
             }
 
@@ -171,7 +178,7 @@ impl Editor {
             Command::AddMask { layer } => layers::set_mask(self.document_mut()?, layer, true)?,
             Command::RemoveMask { layer } => layers::set_mask(self.document_mut()?, layer, false)?,
 
-            Command::AddModel { path, resolution } => self.add_model(&path, resolution)?,
+            Command::AddModel { path, resolution } => return self.add_model(&path, resolution),
             Command::SelectModel { model } => {
                 let model = models::find(self.document()?, Some(model))?;
                 self.document_mut()?.select(model);
@@ -229,7 +236,7 @@ impl Editor {
             Command::View { name } => self.view.camera = views::restore_view(self.document_mut()?, name)?,
             Command::RemoveView { name } => views::remove_view(self.document_mut()?, name)?,
             Command::ExportSection { plane, path } => {
-                return exports::export_outline(self.document()?, plane, &self.view.camera, &path);
+                return slices::export_outline(self.document()?, plane, &self.view.camera, &path);
             }
 
             Command::Liquid { preset, resolution, gravity, viscosity, spread, drying, pigment } => {

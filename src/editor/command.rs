@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use glam::{DVec2, DVec3, UVec2};
 use serde::Deserialize;
 
-use super::{Decal, LayerChange, PartRef, Tool};
+use super::{Decal, Export, LayerChange, PartRef, Tool};
 use crate::{
     color::Srgb,
     document::LiquidSettings,
@@ -31,6 +31,10 @@ pub enum Command {
     Save {
         path: PathBuf,
     },
+    Export(Box<Export>),
+    Filaments {
+        colors: Vec<Srgb>,
+    },
     Close,
 
     Camera {
@@ -46,6 +50,7 @@ pub enum Command {
         shading: Option<Shading>,
         branching: Option<Branching>,
         gpu_budget: Option<u64>,
+        distant_textures: Option<bool>,
     },
     Render {
         path: PathBuf,
@@ -53,6 +58,9 @@ pub enum Command {
         background: Option<Srgb>,
         /// Whether caps have their outline, hatching, interference and translucency.
         marks: Option<bool>,
+        size: Option<UVec2>,
+        #[serde(default)]
+        transparent: bool,
     },
 
     Brush(Box<BrushChange>),
@@ -358,11 +366,18 @@ impl Command {
 
     /// A picture as the window would show it.
     pub fn render(path: impl Into<PathBuf>) -> Self {
-        Self::Render { path: path.into(), shading: None, background: None, marks: None }
+        Self::Render {
+            path: path.into(),
+            shading: None,
+            background: None,
+            marks: None,
+            size: None,
+            transparent: false,
+        }
     }
 
     pub fn shading(shading: Shading) -> Self {
-        Self::Display { shading: Some(shading), branching: None, gpu_budget: None }
+        Self::Display { shading: Some(shading), branching: None, gpu_budget: None, distant_textures: None }
     }
 
     pub fn liquid(
@@ -409,6 +424,11 @@ impl Command {
             && crate::formats::is_picture(Path::new(tip))
         {
             *tip = folder.join(&*tip).to_string_lossy().into_owned();
+        } else if let Self::Export(export) = self {
+            [Some(&mut export.path), export.onto.as_mut()]
+                .into_iter()
+                .flatten()
+                .for_each(|path| *path = folder.join(&*path));
         } else if let Self::Amend(command) = self {
             command.anchor_path(folder);
         }

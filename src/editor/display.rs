@@ -1,7 +1,8 @@
 //! The document on a GPU, and the picture of it that was drawn last.
 
-use image::RgbImage;
+use image::RgbaImage;
 
+use super::distance::Oven;
 use crate::{
     document::{CanvasId, Document},
     gpu::{Branching, Gpu, GpuError, Mirror, Synced},
@@ -20,12 +21,19 @@ pub struct DisplaySettings {
     pub branching: Branching,
     /// The most bytes that the pools of all skins may have in use, and those of all interiors.
     pub gpu_budget: u64,
+    /// Whether the window draws models that are small on screen from baked textures.
+    pub distant_textures: bool,
 }
 
 impl Default for DisplaySettings {
     fn default() -> Self {
         // A 2048 model that is painted all over takes an eighth of this, and most GPUs have it to spare.
-        Self { shading: Shading::default(), branching: Branching::default(), gpu_budget: 1 << 30 }
+        Self {
+            shading: Shading::default(),
+            branching: Branching::default(),
+            gpu_budget: 1 << 30,
+            distant_textures: true,
+        }
     }
 }
 
@@ -44,6 +52,8 @@ impl DisplaySettings {
         ModelOnGpu {
             mesh: document.models()[model].mesh().clone(),
             geometry: None,
+            distant: None,
+            paint_version: 0,
             skin: self.mirror(gpu, document, CanvasId { model, inside: false }),
             interior: self.mirror(gpu, document, CanvasId { model, inside: true }),
         }
@@ -54,7 +64,8 @@ impl DisplaySettings {
 pub(super) fn upload_geometry(gpu: &Gpu, models: &mut [ModelOnGpu], document: &Document) {
     for (index, model) in models.iter_mut().enumerate() {
         model.geometry.take_if(|geometry| geometry.treatments != document.cutaway(index).treatments);
-        model.geometry.get_or_insert_with(|| Geometry::new(gpu, &model.mesh, document.cutaway(index)));
+        model.distant.take_if(|_| model.geometry.is_none());
+        model.geometry.get_or_insert_with(|| Geometry::new(gpu, &model.mesh, document.cutaway(index), &[]));
     }
 }
 
@@ -64,6 +75,7 @@ pub struct Display {
     renderer: Option<Renderer>,
     kernels: Option<Kernels>,
     models: Vec<ModelOnGpu>,
+    oven: Oven,
     /// By mirrors that are gone.
     uploaded_before: u64,
     target: Option<Target>,
@@ -83,6 +95,7 @@ impl Display {
             renderer: None,
             kernels: None,
             models,
+            oven: Oven::default(),
             uploaded_before: 0,
             target: None,
             shown: None,
@@ -97,6 +110,11 @@ impl Display {
 
     pub(super) fn liquid_kernels(&mut self) -> Kernels {
         self.kernels.get_or_insert_with(|| Kernels::new(&self.gpu)).clone()
+    }
+
+    /// Whether a texture is being baked, which a later frame will take in.
+    pub fn is_baking(&self) -> bool {
+        self.oven.is_busy()
     }
 
     pub fn models(&self) -> &[ModelOnGpu] {
@@ -146,7 +164,13 @@ impl Display {
                 .collect();
         }
         for id in document.canvas_ids() {
-            match self.models[id.model].mirror_mut(id.inside).sync(&self.gpu, document.canvas_mut(id)) {
+            let model = &mut self.models[id.model];
+            let synced = model.mirror_mut(id.inside).sync(&self.gpu, document.canvas_mut(id));
+            if !id.inside && !matches!(synced, Synced::Nothing) {
+                model.paint_version += 1;
+                model.distant.iter_mut().for_each(|distant| distant.texture = None);
+            }
+            match synced {
                 Synced::Nothing => {}
                 Synced::Everything => self.shown = None,
                 Synced::Within(min, max) => {
@@ -169,6 +193,9 @@ impl Display {
         mid_stroke: bool,
     ) -> bool {
         upload_geometry(&self.gpu, &mut self.models, document);
+        if !mid_stroke {
+            self.oven.tend(&self.gpu, frame, document, &mut self.models);
+        }
         self.patched |= !self.changed.is_empty();
         let region = match self.shown.replace(*frame) {
             Some(shown)
@@ -209,7 +236,7 @@ impl Display {
     }
 
     /// The picture that was drawn last, on the CPU.
-    pub fn read(&self) -> Option<Result<RgbImage, GpuError>> {
+    pub fn read(&self) -> Option<Result<RgbaImage, GpuError>> {
         self.target.as_ref().map(|target| target.read(&self.gpu))
     }
 }

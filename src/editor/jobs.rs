@@ -7,29 +7,19 @@ use super::{
     Command, CommandError, DisplaySettings, Editor, Liquid, Outcome, SAMPLES, SavedState, Workspace,
     detail::level_of,
     display::upload_geometry,
-    exports::{self, SliceOptions},
+    slices::{self, SliceOptions},
 };
 use crate::{
-    document::{Document, Edit, Revision, Way},
-    formats::{self, Opened, project, slices::Stack},
+    document::{Document, Revision},
+    formats::{self, Opened, Opening, Unfinished, project, slices::Stack},
     gpu::Gpu,
-    paint::Feature,
+    layers::{Canvas, Change},
     progress::Progress,
     render::ModelOnGpu,
-    tree::Level,
 };
-
-pub const DEFAULT_RESOLUTION: u32 = 2048;
 
 /// The radius of the brush when the first model opens, as a share of its longest side.
 const FIRST_RADIUS: f64 = 0.03;
-
-/// Flattening so many bricks takes less than a tenth of a second.
-const QUICK_BRICKS: usize = 30_000;
-/// So does drying liquid into so many.
-const QUICK_DRIED_BRICKS: f64 = 15_000.0;
-/// So does placing a decal this wide.
-const QUICK_DECAL_TEXELS: f64 = 700.0;
 
 pub struct Job(Task);
 
@@ -44,11 +34,17 @@ enum Task {
         path: PathBuf,
         state: Box<SavedState>,
     },
-    /// On a copy of the editor, which has no GPU.
+    /// On a copy of the editor.
     Edit {
         copy: Box<Editor>,
         command: Box<Command>,
     },
+    /// The same for a command that changes nothing.
+    Export {
+        copy: Box<Editor>,
+        command: Box<Command>,
+    },
+    Colors(Unfinished),
     Slice {
         snapshot: Box<Document>,
         stack: Stack,
@@ -57,7 +53,7 @@ enum Task {
 }
 
 enum Source {
-    File(PathBuf, Level),
+    File(PathBuf, Opening),
     Sample(&'static super::Sample),
 }
 
@@ -74,6 +70,7 @@ enum Finished {
     /// With the step that it amended, if it did.
     Edited(Box<Editor>, Outcome, Option<Revision>),
     Done(Outcome),
+    Colored(Box<Canvas>),
     Saved {
         path: PathBuf,
         state: Box<SavedState>,
@@ -81,19 +78,34 @@ enum Finished {
     },
 }
 
+impl FinishedJob {
+    /// The job that must follow this one before the document is changed or saved.
+    pub fn take_sequel(&mut self) -> Option<Job> {
+        let Finished::Opened { opened, .. } = &mut self.0 else { return None };
+        opened.unfinished.take().map(|unfinished| Job(Task::Colors(unfinished)))
+    }
+}
+
 impl Job {
-    /// As [`Self::run`], on threads of its own: a stroke meanwhile does not queue behind it.
+    /// As [`Self::run`], on threads of its own: a stroke meanwhile does not queue behind it. A model is
+    /// opened with coarse colours, and the rest is left to [`FinishedJob::take_sequel`].
     pub fn run_aside(self, progress: &Progress) -> Result<FinishedJob, CommandError> {
         let pool = rayon::ThreadPoolBuilder::new().build().expect("the system has threads to give");
-        pool.install(|| self.run(progress))
+        pool.install(|| self.work(true, progress))
     }
 
     /// Does the work. The editor is not touched, so a failure costs it nothing.
     pub fn run(self, progress: &Progress) -> Result<FinishedJob, CommandError> {
+        self.work(false, progress)
+    }
+
+    fn work(self, hurried: bool, progress: &Progress) -> Result<FinishedJob, CommandError> {
         Ok(FinishedJob(match self.0 {
             Task::Open { source, settings, gpu } => {
                 let mut opened = match &source {
-                    Source::File(path, level) => formats::open(path, *level, progress)?,
+                    Source::File(path, opening) => {
+                        formats::open(path, Opening { hurried, ..*opening }, progress)?
+                    }
                     Source::Sample(sample) => project::read(sample.project, progress)
                         .map_err(|fault| fault.of(Path::new(sample.name)))?,
                 };
@@ -121,6 +133,11 @@ impl Job {
                 let outcome = copy.apply(*command)?;
                 Finished::Edited(copy, outcome, replaced)
             }
+            Task::Export { mut copy, command } => {
+                copy.progress = progress.clone();
+                Finished::Done(copy.apply(*command)?)
+            }
+            Task::Colors(unfinished) => Finished::Colored(Box::new(unfinished.finish(progress))),
             Task::Slice { snapshot, stack, folder } => {
                 let (bytes, size) = (stack.write(&folder, &snapshot, progress)?, stack.size(&snapshot));
                 let (pixel_size, layer_height) = (stack.pixel, stack.layer_height);
@@ -140,64 +157,18 @@ impl Job {
 }
 
 impl Editor {
-    /// Whether an edit of the document may take more than a tenth of a second.
-    pub fn takes_long(&self, command: &Command) -> bool {
-        use Command::*;
-        let Ok(document) = self.document() else { return false };
-        let (skin, setup) = (&document.active_model().skin, document.setup());
-        let work = |edit: &Edit| {
-            if let Edit::Canvas(id, change) = edit { change.work(document.canvas(*id)) } else { 0 }
-        };
-        let travel = |way| {
-            !self.liquid().is_some_and(|liquid| liquid.is_under_way())
-                && document
-                    .history()
-                    .next(way)
-                    .is_some_and(|step| step.iter().map(work).sum::<usize>() > QUICK_BRICKS)
-        };
-        let full = skin.painted_bricks() > QUICK_BRICKS;
-        let run = self.liquid().and_then(|liquid| liquid.run()).filter(|_| self.dries(command));
-        let dried = run.map_or(0.0, |run| run.bricks_at(document.models()[run.model].skin.level()));
-        match command {
-            _ if dried > QUICK_DRIED_BRICKS => true,
-            FillInterior { .. }
-            | FillInteriorFromSkin { .. }
-            | FillPart { .. }
-            | FillPatch { .. }
-            | FillSimilar { .. }
-            | Gradient { .. }
-            | Photo { .. } => true,
-            Refine { .. } | Coarsen { .. } | Resolution { .. } | AddModel { .. } | Reload { .. } => true,
-            Fill { .. } => {
-                full || skin.is_alpha_locked()
-                    || setup.confine.to != Feature::Anywhere
-                    || !setup.parts.is_empty()
-            }
-            Layer(_)
-            | MoveLayer { .. }
-            | DuplicateLayer { .. }
-            | MergeLayer { .. }
-            | RemoveLayer { .. }
-            | AddMask { .. }
-            | RemoveMask { .. } => full,
-            Decal(decal) => {
-                decal.width / skin.tree().mesh().fit().size * f64::from(skin.level().resolution())
-                    > QUICK_DECAL_TEXELS
-            }
-            Amend(command) => self.takes_long(command),
-            Undo => travel(Way::Undo),
-            Redo => travel(Way::Redo),
-            _ => false,
-        }
-    }
-
     /// The job for a command that takes long, or none for any other. Until it is finished or dropped,
     /// no other job may begin and the document may not be closed; during an edit it may not change.
     pub fn begin(&mut self, command: &Command) -> Result<Option<Job>, CommandError> {
         self.release();
         let (source, branching) = match command {
             Command::Open { path, resolution, branching } => {
-                (Source::File(path.clone(), level_of(resolution.unwrap_or(DEFAULT_RESOLUTION))?), *branching)
+                let opening = Opening {
+                    level: resolution.map(level_of).transpose()?,
+                    room: self.whole_room(),
+                    hurried: false,
+                };
+                (Source::File(path.clone(), opening), *branching)
             }
             Command::OpenSample { name } => {
                 let sample = SAMPLES.iter().find(|sample| sample.name.eq_ignore_ascii_case(name));
@@ -221,7 +192,7 @@ impl Editor {
             }
             &Command::ExportSlices { ref path, axis, resolution, layer_height, skin } => {
                 let document = self.document()?;
-                let stack = exports::plan_slices(
+                let stack = slices::plan_slices(
                     document,
                     &self.view.camera,
                     SliceOptions { axis, resolution, layer_height, skin },
@@ -232,29 +203,20 @@ impl Editor {
                     folder: path.clone(),
                 })));
             }
+            Command::Export(_) => {
+                let liquid = &mut self.workspace.as_mut().ok_or(CommandError::NoDocument)?.liquid;
+                let liquid = Liquid::new(liquid.snapshot()?);
+                return Ok(Some(Job(Task::Export {
+                    copy: self.copy(liquid)?,
+                    command: Box::new(command.clone()),
+                })));
+            }
             _ if self.takes_long(command) => {
                 let liquid = if self.dries(command) { self.liquid_to_dry()? } else { Liquid::default() };
-                let document = self.document()?.snapshot();
-                let workspace = Some(Workspace {
-                    saved: SavedState::of(&document, &liquid),
-                    document,
-                    liquid,
-                    source: None,
-                });
-                let (view, brush, limits, recent) =
-                    (self.view, self.brush.clone(), self.limits, self.recent.clone());
-                let (decal, amendable) = (self.decal.clone(), self.amendable);
-                let copy = Box::new(Self {
-                    workspace,
-                    view,
-                    brush,
-                    limits,
-                    recent,
-                    decal,
-                    amendable,
-                    ..Self::new(None)
-                });
-                return Ok(Some(Job(Task::Edit { copy, command: Box::new(command.clone()) })));
+                return Ok(Some(Job(Task::Edit {
+                    copy: self.copy(liquid)?,
+                    command: Box::new(command.clone()),
+                })));
             }
             _ => return Ok(None),
         };
@@ -264,9 +226,36 @@ impl Editor {
         Ok(Some(Job(Task::Open { source, settings, gpu })))
     }
 
+    /// For another thread. If it has to draw, it opens a GPU of its own.
+    fn copy(&self, liquid: Liquid) -> Result<Box<Self>, CommandError> {
+        let document = self.document()?.snapshot();
+        let workspace =
+            Some(Workspace { saved: SavedState::of(&document, &liquid), document, liquid, source: None });
+        let (brush, recent, decal) = (self.brush.clone(), self.recent.clone(), self.decal.clone());
+        let Self { view, limits, amendable, settings, .. } = *self;
+        Ok(Box::new(Self {
+            workspace,
+            view,
+            brush,
+            limits,
+            recent,
+            decal,
+            amendable,
+            settings,
+            ..Self::new(None)
+        }))
+    }
+
     pub fn finish(&mut self, job: FinishedJob) -> Outcome {
         match job.0 {
             Finished::Done(outcome) => outcome,
+            Finished::Colored(skin) => {
+                if let Ok(document) = self.document_mut() {
+                    document.canvas_mut(document.active_skin()).apply(Change::Whole(skin));
+                }
+                self.sync();
+                Outcome::Done {}
+            }
             Finished::Edited(copy, outcome, replaced) => {
                 if let (Some(workspace), Some(edited)) = (&mut self.workspace, copy.workspace) {
                     if edited.liquid.version != edited.saved.liquid_version {
@@ -288,11 +277,9 @@ impl Editor {
                 Outcome::Written { bytes }
             }
             Finished::Opened { opened, source, settings, on_gpu } => {
-                let Opened { document, spill, camera } = *opened;
+                let Opened { document, spill, camera, warnings, .. } = *opened;
                 let liquid = Liquid::new(spill);
-                let (bounds, resolution) =
-                    (document.bounds(), document.active_model().skin.level().resolution());
-                let triangles = document.models().iter().map(|model| model.mesh().triangles().len()).sum();
+                let (bounds, outcome) = (document.bounds(), Outcome::opened(&document, warnings));
                 // The brush keeps its size against the model, whatever the new one's units are.
                 match self.brush_scale.replace(bounds.longest_side()) {
                     Some(before) => self.brush.radius *= bounds.longest_side() / before,
@@ -318,7 +305,7 @@ impl Editor {
                     gpu.submit_held();
                     display.show(models);
                 }
-                Outcome::Opened { triangles, bounds, resolution }
+                outcome
             }
         }
     }

@@ -39,6 +39,11 @@ impl Editor {
         self.workspace.iter_mut().for_each(|workspace| workspace.document.limit_history(self.limits.history));
     }
 
+    /// For a document that takes the place of this one.
+    pub(super) fn whole_room(&self) -> Room {
+        Room { bytes: self.limits.memory }
+    }
+
     pub(super) fn room(&self) -> Room {
         Room {
             bytes: self

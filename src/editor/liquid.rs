@@ -10,7 +10,7 @@ use super::{
 use crate::{
     color::Srgb,
     document::{CanvasId, Document, Edit, Hit, LiquidSettings, Revision, Spill, Spout, Way},
-    formats::{self, Fault},
+    formats::Fault,
     liquid::{Census, Pigment, Run},
     paint::Dab,
 };
@@ -312,10 +312,7 @@ impl Editor {
         std::fs::create_dir_all(folder).map_err(|error| Fault::Unwritable(error).of(folder))?;
         let mut bytes = 0;
         for frame in 0..frames {
-            bytes += formats::write_png(
-                &folder.join(format!("frame_{frame:05}.png")),
-                &self.picture(None, None, None)?,
-            )?;
+            bytes += self.render(&folder.join(format!("frame_{frame:05}.png")), Default::default())?;
             self.simulate(steps, true)?;
             self.sync();
         }

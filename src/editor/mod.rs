@@ -9,7 +9,9 @@ mod command;
 mod decals;
 mod detail;
 mod display;
-mod exports;
+mod distance;
+mod duration;
+mod export;
 mod fills;
 mod gesture;
 mod interior;
@@ -20,9 +22,11 @@ mod liquid;
 mod models;
 mod navigation;
 mod outcome;
+mod pictures;
 mod samples;
 mod script;
 mod sections;
+mod slices;
 mod tools;
 mod views;
 
@@ -33,20 +37,21 @@ use std::{
 };
 
 use glam::{DVec2, DVec3, UVec2};
-use image::RgbImage;
 
 pub use self::{
     brushes::load_tip,
     command::{Command, Navigation},
     decals::{Decal, PlacedDecal},
     display::{Display, DisplaySettings},
+    export::{Export, USUAL_FILAMENTS, parse_size},
     fills::{DEFAULT_CREASE, DEFAULT_TOLERANCE},
     gesture::{CloneSource, Gesture, Kit},
     interior::INTERIOR_RESOLUTIONS,
-    jobs::{DEFAULT_RESOLUTION, FinishedJob, Job},
+    jobs::{FinishedJob, Job},
     layers::LayerChange,
     liquid::Liquid,
     outcome::{CommandError, Outcome, Stats},
+    pictures::{LARGEST_PICTURE, viewport_for},
     samples::{SAMPLES, Sample},
     script::{ScriptLine, parse_script, read_script},
     sections::PartRef,
@@ -54,7 +59,7 @@ pub use self::{
 };
 use crate::{
     color::Srgb,
-    document::{CapStyle, Document, Hit, Revision, Setup},
+    document::{Document, Hit, Revision, Setup},
     formats::shelf::Shelf,
     gpu::{Gpu, Nodes},
     paint::{Brush, Picture},
@@ -263,21 +268,16 @@ impl Editor {
         } else {
             self.settings.shading
         };
-        self.draw_frame(&Frame { cursor, pixels_per_point, shading, ..self.frame()? }, self.is_mid_stroke())
-    }
-
-    /// The viewport with nothing of the interface in it. An unlit one has plain caps, so that it
-    /// holds the stored colours exactly, unless `marks` is set.
-    pub fn picture(
-        &mut self,
-        shading: Option<Shading>,
-        background: Option<Srgb>,
-        marks: Option<bool>,
-    ) -> Result<RgbImage, CommandError> {
-        let (frame, shading) = (self.frame()?, shading.unwrap_or(self.settings.shading));
-        let caps = if marks.unwrap_or(shading != Shading::Unlit) { frame.caps } else { CapStyle::PLAIN };
-        self.draw_frame(&Frame { shading, background, caps, ..frame }, false)?;
-        Ok(self.display.as_ref().and_then(Display::read).expect("a picture was just drawn")?)
+        self.draw_frame(
+            &Frame {
+                cursor,
+                pixels_per_point,
+                shading,
+                distant: self.settings.distant_textures,
+                ..self.frame()?
+            },
+            self.is_mid_stroke(),
+        )
     }
 
     /// Returns when the GPU, if one is open, has done all that it was given.
@@ -294,6 +294,9 @@ impl Editor {
             caps: document.setup().caps,
             versions: [document.setup_version(), self.liquid().map_or(0, |liquid| liquid.version)],
             background: None,
+            transparent: false,
+            rows: [0.0, 1.0],
+            distant: false,
             cursor: None,
             pixels_per_point: 1.0,
         })

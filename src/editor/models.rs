@@ -7,11 +7,11 @@ use std::{
 
 use glam::DVec3;
 
-use super::{CommandError, DEFAULT_RESOLUTION, Editor, detail::level_of, outcome::ensure};
+use super::{CommandError, Editor, Outcome, detail::level_of, outcome::ensure};
 use crate::{
-    document::{Document, Edit, Member, Model},
-    formats::{self, Fault},
-    mesh::Placement,
+    document::{Document, Edit, Member, Model, Source},
+    formats::{self, Fault, ModelFile, Opened, Opening},
+    mesh::{Mesh, Placement},
 };
 
 /// A mesh that has grown or shrunk by more is in other units, and its nearest surface means nothing.
@@ -24,6 +24,22 @@ pub fn find(document: &Document, model: Option<usize>) -> Result<usize, CommandE
         .map(|()| index)
 }
 
+/// Refuses a mesh that cannot be matched to another by its nearest surface.
+pub fn ensure_alike(old: &Mesh, new: &Mesh, path: &Path) -> Result<(), CommandError> {
+    let (before, after) = (old.home().bounds, new.home().bounds);
+    let (growth, gap) = (
+        after.longest_side() / before.longest_side(),
+        (after.0 - before.1).max(before.0 - after.1).max_element(),
+    );
+    if (MOST_GROWTH.recip()..=MOST_GROWTH).contains(&growth) && gap <= before.longest_side() / 4.0 {
+        return Ok(());
+    }
+    let cause = format!(
+        "it is {growth:.3} times the size of the model, or stands far from it; export it in the same units and place"
+    );
+    Err(Fault::Invalid(cause).of(path).into())
+}
+
 impl Editor {
     /// Liquid belongs to the scene as it stands, so it is dried first.
     fn rearrange(&mut self, step: Vec<Edit>) -> Result<(), CommandError> {
@@ -33,17 +49,23 @@ impl Editor {
     }
 
     /// A project gives all of its models, with their paint.
-    pub(super) fn add_model(&mut self, path: &Path, resolution: Option<u32>) -> Result<(), CommandError> {
+    pub(super) fn add_model(
+        &mut self,
+        path: &Path,
+        resolution: Option<u32>,
+    ) -> Result<Outcome, CommandError> {
         let first = self.document()?.models().len();
-        let added = formats::open(path, level_of(resolution.unwrap_or(DEFAULT_RESOLUTION))?, &self.progress)?
-            .document;
+        let opening =
+            Opening { level: resolution.map(level_of).transpose()?, room: self.room(), hurried: false };
+        let Opened { document: added, warnings, .. } = formats::open(path, opening, &self.progress)?;
         self.room().take(added.bytes_at_most())?;
         let edits = added.models().iter().enumerate().rev().map(|(index, model)| {
             let member =
                 Member { hidden_in: Vec::new(), taps: Vec::new(), ..added.member(index, model.clone()) };
             Edit::Insert { index: first + index, member: Box::new(member) }
         });
-        self.rearrange(edits.collect())
+        self.rearrange(edits.collect())?;
+        Ok(Outcome::opened(&added, warnings))
     }
 
     pub(super) fn remove_model(&mut self, model: Option<usize>) -> Result<(), CommandError> {
@@ -87,22 +109,12 @@ impl Editor {
     /// By default it reads the file that the model came from.
     pub(super) fn reload(&mut self, model: Option<usize>, path: Option<PathBuf>) -> Result<(), CommandError> {
         let index = find(self.document()?, model)?;
-        let path = path.or(self.document()?.models()[index].source.clone());
+        let path = path.or(self.document()?.models()[index].source.path.clone());
         let path = path.ok_or(CommandError::Invalid(
             "a project does not know its model's file; give the path".to_owned(),
         ))?;
-        let mesh = formats::read_mesh(&path, &self.progress)?;
-        let (before, after) = (self.mesh(index)?.home().bounds, mesh.home().bounds);
-        let (growth, gap) = (
-            after.longest_side() / before.longest_side(),
-            (after.0 - before.1).max(before.0 - after.1).max_element(),
-        );
-        if !(MOST_GROWTH.recip()..=MOST_GROWTH).contains(&growth) || gap > before.longest_side() / 4.0 {
-            let cause = format!(
-                "it is {growth:.3} times the size of the model, or stands far from it; export it in the same units and place"
-            );
-            return Err(Fault::Invalid(cause).of(&path).into());
-        }
+        let ModelFile { mesh, look, unit, .. } = formats::read_model(&path, false, &self.progress)?;
+        ensure_alike(&*self.mesh(index)?, &mesh, &path)?;
         self.dry()?;
         let (document, room) = (self.document()?, self.room());
         let old = &document.models()[index];
@@ -117,7 +129,12 @@ impl Editor {
             .map(|canvas| canvas.transferred(Arc::clone(&mesh), room, &self.progress));
         let mut member = document.member(
             index,
-            Model { name: old.name.clone(), source: Some(path), skin: skin?, interior: interior? },
+            Model {
+                name: old.name.clone(),
+                source: Source::new(&path, unit, Arc::new(look), old.skin.level()),
+                skin: skin?,
+                interior: interior?,
+            },
         );
 
         let same_part = |part: u32| {

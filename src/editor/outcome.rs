@@ -1,9 +1,14 @@
 //! What commands give back.
 
+use std::path::PathBuf;
+
 use glam::UVec2;
 use serde::Serialize;
 
 use crate::{
+    bake::BakeError,
+    color::Srgb,
+    document::Document,
     formats::FileError,
     gpu::{GpuError, Nodes},
     layers::{Canvas, TooLarge},
@@ -21,6 +26,18 @@ pub enum Outcome {
         triangles: usize,
         bounds: Bounds,
         resolution: u32,
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        warnings: Vec<String>,
+    },
+    Exported {
+        bytes: u64,
+        files: Vec<String>,
+        triangles: usize,
+        /// What a 3MF tells slicers to print with.
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        filaments: Vec<Srgb>,
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        warnings: Vec<String>,
     },
     Written {
         bytes: u64,
@@ -49,6 +66,26 @@ pub enum Outcome {
         layer_height: f64,
     },
     Stats(Stats),
+}
+
+impl Outcome {
+    pub(super) fn opened(document: &Document, warnings: Vec<String>) -> Self {
+        let triangles = document.meshes().map(|mesh| mesh.triangles().len()).sum();
+        Self::Opened {
+            triangles,
+            bounds: document.bounds(),
+            resolution: document.active_model().skin.level().resolution(),
+            warnings,
+        }
+    }
+
+    /// What the user should know of a command that went through.
+    pub fn warnings(&self) -> &[String] {
+        match self {
+            Self::Opened { warnings, .. } | Self::Exported { warnings, .. } => warnings,
+            _ => &[],
+        }
+    }
 }
 
 /// Sums over all models.
@@ -108,6 +145,13 @@ pub enum CommandError {
     Liquid(#[from] LiquidError),
     #[error(transparent)]
     TooLarge(#[from] TooLarge),
+    #[error(transparent)]
+    Bake(#[from] BakeError),
+    #[error(
+        "the export would replace {}, which it did not make or which is a model in use; choose another name, or ask for overwrite",
+        .0.iter().map(|path| path.display().to_string()).collect::<Vec<_>>().join(" and ")
+    )]
+    WouldReplace(Vec<PathBuf>),
     /// A value is out of range. The text names it and its range.
     #[error("{0}")]
     Invalid(String),

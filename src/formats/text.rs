@@ -7,12 +7,25 @@ use serde::Deserialize;
 
 use super::Fault;
 
-/// UTF-8, or whatever a byte order mark says.
-pub fn read_text(path: &Path) -> Result<String, Fault> {
+pub(super) fn read_bytes(path: &Path) -> Result<Vec<u8>, Fault> {
     let bytes = fs::read(path).map_err(|error| match error.kind() {
         ErrorKind::NotFound => Fault::Missing,
         _ => Fault::Unreadable(error),
     })?;
+    if bytes.is_empty() { Err(Fault::Empty) } else { Ok(bytes) }
+}
+
+pub fn read_text(path: &Path) -> Result<String, Fault> {
+    decode(read_bytes(path)?)
+}
+
+/// However they end.
+pub(super) fn lines(text: &str) -> impl Iterator<Item = &str> {
+    text.lines().flat_map(|line| line.split('\r'))
+}
+
+/// UTF-8, or whatever a byte order mark says.
+pub(super) fn decode(bytes: Vec<u8>) -> Result<String, Fault> {
     let text = match encoding_rs::UTF_8.decode(&bytes).0 {
         Cow::Borrowed(whole) if whole.len() == bytes.len() => {
             String::from_utf8(bytes).expect("it was just decoded")

@@ -21,7 +21,8 @@ macro_rules! shader {
 
 pub const SCATTER: Shader = shader!("scatter", "pool");
 pub const BACKDROP: Shader = shader!("backdrop", "frame");
-pub const SURFACE: Shader = shader!("surface", "color", "frame", "pool", "lookup", "studio", "model");
+pub const SURFACE: Shader = shader!("surface", "color", "frame", "pool", "lookup", "studio", "model", "skin");
+pub const DISTANT: Shader = shader!("distant", "color", "frame", "pool", "lookup", "studio", "model", "skin");
 pub const CAPS: Shader = shader!("caps", "color", "frame", "pool", "lookup", "studio", "model");
 pub const FLAT: Shader = shader!("flat");
 pub const LIQUID_STEP: Shader = shader!("liquid_step", "liquid");
@@ -44,7 +45,18 @@ mod tests {
 
     #[test]
     fn every_shader_is_valid_with_no_optional_capability() {
-        let all = [SCATTER, BACKDROP, SURFACE, CAPS, FLAT, LIQUID_STEP, LIQUID_SPLAT, LIQUID_LOOK, RESOLVE];
+        let all = [
+            SCATTER,
+            BACKDROP,
+            SURFACE,
+            DISTANT,
+            CAPS,
+            FLAT,
+            LIQUID_STEP,
+            LIQUID_SPLAT,
+            LIQUID_LOOK,
+            RESOLVE,
+        ];
         let folder = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/shaders")).unwrap();
         assert_eq!(folder.filter(|entry| entry.as_ref().unwrap().path().is_file()).count(), all.len());
         for Shader { name, source } in all {

@@ -4,12 +4,14 @@ use std::sync::Arc;
 
 use glam::{Vec3, Vec4};
 
-use super::{Blender, Changes, Channel, Composite, Layer, Patch, Reader, Shaded, Stack, Target};
+use super::{
+    Blender, Changes, Channel, Composite, Layer, Patch, Reader, Shaded, Stack, Target, reader::stored_at,
+};
 use crate::{
-    color::Srgb,
+    color::{PAINTS, Srgb},
     lanes::vectorized,
     mesh::Mesh,
-    tree::{Brick, BrickId, BrickKey, Detail, Level, Texels, Tree},
+    tree::{Brick, BrickId, BrickKey, Detail, Filter, Level, Texels, Tree},
 };
 
 /// What a preview may read while the composite is being rewritten.
@@ -109,8 +111,21 @@ impl Canvas {
     /// finest that there is. A fractional level is a blend of the two nearest.
     pub fn sample_level(&self, position_cube: Vec3, normal: Vec3, level: f32) -> Vec4 {
         let level = level.clamp(0.0, self.detail.level_at(position_cube).0.into());
-        let on = |level: f32| self.composite.sample(&self.tree, Level(level as u8), position_cube, normal);
+        let mut sampler = self.sampler();
+        let mut on = |level: f32| sampler(position_cube, normal, Level(level as u8));
         if level.fract() == 0.0 { on(level) } else { on(level.floor()).lerp(on(level.ceil()), level.fract()) }
+    }
+
+    /// The same on whole levels, given a position and a normal. It is quick for points that lie close together.
+    pub fn sampler(&self) -> impl FnMut(Vec3, Vec3, Level) -> Vec4 {
+        // A brick that is not present either has no surface or is far from paint, so it does not count.
+        let (mut filter, paints) =
+            (Filter::new(&self.tree, |id| self.composite.get(id).map(Texels::stored)), &*PAINTS);
+        move |position, normal, level| {
+            let level = level.min(self.detail.level_at(position));
+            let filtered = vectorized!(_ => filter.at(level, position, || normal, #[inline(always)] |stored, rank| paints.flat(stored_at(stored, rank))));
+            filtered.unwrap_or_else(|| paints.flat(self.composite.background()))
+        }
     }
 
     pub fn take_changes(&mut self) -> Changes {

@@ -8,14 +8,13 @@
 
 use std::mem;
 
-use glam::{Vec3, Vec4};
 use rayon::prelude::*;
 
 use super::{Blender, average::Averager};
 use crate::{
     color::Texel,
     lanes::vectorized,
-    tree::{Brick, BrickBuffer, BrickId, BrickKey, Detail, Filter, Level, Neighbours, Texels, Tree},
+    tree::{Brick, BrickBuffer, BrickId, BrickKey, Detail, Neighbours, Texels, Tree},
 };
 
 /// Shading or averaging fewer bricks than twice this is quicker than waking another thread.
@@ -120,13 +119,6 @@ impl Composite {
     pub fn get(&self, id: BrickId) -> Option<&Texels> {
         let slot = self.slots.get(id.index())?;
         (slot.rims != 0).then_some(&slot.content.texels)
-    }
-
-    /// A brick that is not present either has no surface or is far from paint, so it does not count.
-    pub(super) fn sample(&self, tree: &Tree, level: Level, position_cube: Vec3, normal: Vec3) -> Vec4 {
-        let mut filter = Filter::new(tree, |id| self.get(id));
-        let filtered = vectorized!(_ => filter.at(level, position_cube, || normal, |texels, rank| texels.get(rank).flat_to_linear()));
-        filtered.unwrap_or_else(|| self.background.flat_to_linear())
     }
 
     /// What has changed since the last call.

@@ -82,6 +82,17 @@ impl Canvas {
         Ok(undo)
     }
 
+    /// Refines what another detail on the same base has refined.
+    pub fn refine_like(&mut self, other: &Detail) {
+        let (mut undo, mut places) = (Patch::default(), other.refined().collect::<Vec<_>>());
+        places.sort_unstable();
+        for level in places.chunk_by(|a, b| a.level() == b.level()) {
+            let patch = self.split(level);
+            undo.append(self.swap(patch));
+        }
+        self.flatten_patch(&undo);
+    }
+
     /// Takes refinement back within some balls, as far as its surroundings allow. Returns what undoes that.
     pub fn coarsen(&mut self, balls: &[(Vec3A, f32)]) -> Patch {
         let reaches = |key: &BrickKey| balls.iter().any(|&(center, radius)| key.meets_ball(center, radius));

@@ -1,4 +1,4 @@
-//! Items sorted into numbered buckets, in two flat arrays: what meets at each vertex.
+//! Items sorted into numbered buckets, in two flat arrays.
 
 pub struct Buckets<T> {
     ends: Vec<u32>,
@@ -23,7 +23,15 @@ impl<T: Copy + Default> Buckets<T> {
     }
 
     pub fn bucket(&mut self, index: usize) -> &mut [T] {
-        let start = index.checked_sub(1).map_or(0, |before| self.ends[before]);
-        &mut self.items[start as usize..self.ends[index] as usize]
+        let range = self.range(index);
+        &mut self.items[range]
+    }
+
+    pub fn get(&self, index: usize) -> &[T] {
+        &self.items[self.range(index)]
+    }
+
+    fn range(&self, index: usize) -> std::ops::Range<usize> {
+        index.checked_sub(1).map_or(0, |before| self.ends[before]) as usize..self.ends[index] as usize
     }
 }

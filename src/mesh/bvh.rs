@@ -34,7 +34,7 @@ impl Bvh {
     }
 
     /// For each node, the union of a value over its triangles.
-    pub(super) fn gather<T>(&self, of: impl Fn(u32) -> T + Sync) -> Vec<T>
+    pub fn gather<T>(&self, of: impl Fn(u32) -> T + Sync) -> Vec<T>
     where
         T: Copy + Default + Send + std::ops::BitOr<Output = T>,
     {

@@ -14,6 +14,7 @@ mod slice;
 mod solid;
 mod soup;
 mod topology;
+mod unit;
 mod vertex_normals;
 mod weld;
 
@@ -24,13 +25,15 @@ use serde::{Deserialize, Serialize};
 
 pub use self::{
     bearings::Bearings,
+    buckets::Buckets,
     bvh::{Bvh, Walk},
     fit::{Bounds, CubeFit, Placement},
-    query::{Ray, SurfacePoint},
+    query::{Ray, SurfacePoint, interpolate, nearest_on_triangle, weights_of},
     slice::Halfspace,
     solid::{Face, Segment, Solid, SolidPart},
-    soup::{MeshError, Soup},
+    soup::{MeshError, Origin, Soup},
     topology::Topology,
+    unit::Unit,
     vertex_normals::{ShadedMesh, ShadedVertex},
 };
 
@@ -155,7 +158,7 @@ impl Mesh {
     }
 
     /// For each of the file's parts, the triangle after its last.
-    fn part_ends(&self) -> Vec<u32> {
+    pub fn part_ends(&self) -> Vec<u32> {
         let ends = self.parts.iter().scan(0, |end, part| {
             *end += part.triangles;
             Some(*end)
@@ -190,7 +193,7 @@ impl Mesh {
 }
 
 #[inline]
-fn corners<P: Copy>(positions: &[P], [a, b, c]: Triangle) -> [P; 3] {
+pub fn corners<P: Copy>(positions: &[P], [a, b, c]: Triangle) -> [P; 3] {
     [positions[a as usize], positions[b as usize], positions[c as usize]]
 }
 

@@ -1,5 +1,7 @@
 //! Where a ray meets a mesh, and which of its points is nearest.
 
+use std::ops::{Add, Mul, Sub};
+
 use glam::{DVec3, Vec3, Vec3A};
 
 use super::{Mesh, area_normal};
@@ -105,7 +107,7 @@ fn distance_to_triangle(ray: Ray, corners: [Vec3; 3]) -> Option<f64> {
 
 /// If the point's foot on the plane is outside the triangle, only the edges that it lies beyond count.
 #[inline]
-fn nearest_on_triangle(point: DVec3, [a, b, c]: [Vec3; 3]) -> DVec3 {
+pub fn nearest_on_triangle(point: DVec3, [a, b, c]: [Vec3; 3]) -> DVec3 {
     let (a, b, c) = (a.as_dvec3(), b.as_dvec3(), c.as_dvec3());
     let (u, v) = (b - a, c - a);
     let (uu, uv, vv, pu, pv) = (u.dot(u), u.dot(v), v.dot(v), u.dot(point - a), v.dot(point - a));
@@ -129,4 +131,21 @@ fn nearest_on_triangle(point: DVec3, [a, b, c]: [Vec3; 3]) -> DVec3 {
         }
     }
     nearest
+}
+
+/// The barycentric weights of a point on a triangle.
+#[inline]
+pub fn weights_of(point: DVec3, [a, b, c]: [Vec3; 3]) -> Vec3 {
+    let (a, b, c) = (a.as_dvec3() - point, b.as_dvec3() - point, c.as_dvec3() - point);
+    let areas = DVec3::new(b.cross(c).length(), c.cross(a).length(), a.cross(b).length());
+    if areas.element_sum() > 0.0 { (areas / areas.element_sum()).as_vec3() } else { Vec3::X }
+}
+
+/// The value at barycentric weights, given those at the corners.
+#[inline(always)]
+pub fn interpolate<V: Copy + Add<Output = V> + Sub<Output = V> + Mul<f32, Output = V>>(
+    [a, b, c]: [V; 3],
+    weights: Vec3,
+) -> V {
+    a + (b - a) * weights.y + (c - a) * weights.z
 }

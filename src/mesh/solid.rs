@@ -58,6 +58,8 @@ struct Role {
     /// It lies exactly on another of its part, as the back of a double-sided model does, and counts
     /// for nothing.
     repeat: bool,
+    /// Itself, or the shell that it hollows or repeats.
+    owner: u32,
     part: u32,
 }
 
@@ -103,7 +105,9 @@ impl Solid {
             Self { topology, shell_of, shells, roles, parts: Vec::new(), named: mesh.parts.len() > 1, lids };
         let originals = solid.find_repeats(mesh);
         let owners = solid.turn_outwards(mesh);
-        solid.gather_parts(mesh, &originals.iter().map(|&original| owners[original]).collect::<Vec<_>>());
+        let owners: Vec<usize> = originals.iter().map(|&original| owners[original]).collect();
+        solid.roles.iter_mut().zip(&owners).for_each(|(role, &owner)| role.owner = owner as u32);
+        solid.gather_parts(mesh, &owners);
         solid
     }
 
@@ -142,6 +146,12 @@ impl Solid {
     pub fn enclosed_by(&self, triangle: u32) -> Option<u32> {
         let shell = self.shell_of[triangle as usize] as usize;
         (!self.shells[shell].is_sheet).then_some(self.roles[shell].part)
+    }
+
+    /// The outer shell of the solid that a triangle bounds, if it counts as bounding any.
+    pub fn body_of(&self, triangle: u32) -> Option<u32> {
+        let shell = self.shell_of(triangle) as usize;
+        (!self.shells[shell].is_sheet && !self.roles[shell].repeat).then_some(self.roles[shell].owner)
     }
 
     /// Where a plane crosses the faces and the lids, within the boxes that `near` accepts.

@@ -27,6 +27,14 @@ pub struct Soup {
     pub parts: Vec<Part>,
 }
 
+/// Where a mesh's triangle was in its soup.
+#[derive(Clone, Copy, Debug)]
+pub struct Origin {
+    pub triangle: u32,
+    /// Whether its last two corners have changed places.
+    pub flipped: bool,
+}
+
 impl Soup {
     /// Adds a part whose triangles index its own positions.
     pub fn add_part(
@@ -44,8 +52,15 @@ impl Soup {
 
     /// Drops faces with no area, fits the rest into the cube, welds them and mends their winding.
     pub fn into_mesh(self) -> Result<Mesh, MeshError> {
+        Ok(self.into_traced_mesh()?.0)
+    }
+
+    /// The same, with the origin of each triangle.
+    pub fn into_traced_mesh(self) -> Result<(Mesh, Vec<Origin>), MeshError> {
         let Self { positions, mut triangles, mut parts } = self;
-        retain(&mut triangles, &mut parts, |triangle| {
+        let mut origins =
+            (0..triangles.len() as u32).map(|triangle| Origin { triangle, flipped: false }).collect();
+        retain(&mut triangles, &mut origins, &mut parts, |triangle| {
             let [a, b, c] = corners(&positions, *triangle);
             let length_squared = (b - a).length_squared().max((c - a).length_squared());
             (b - a).cross(c - a).abs().max_element() > FLAT * length_squared
@@ -58,14 +73,14 @@ impl Soup {
 
         let in_cube = |i: u32| fit.to_cube(positions[i as usize]).as_vec3();
         let positions = weld::coincident(positions.len(), in_cube, &mut triangles);
-        retain(&mut triangles, &mut parts, has_three_corners)?;
+        retain(&mut triangles, &mut origins, &mut parts, has_three_corners)?;
         let mut topology = Topology::new(positions.len(), &triangles);
         let merges = weld::cracks(&positions, topology.boundary_vertices(&triangles));
         if !merges.is_empty() {
             for vertex in triangles.as_flattened_mut() {
                 *vertex = *merges.get(vertex).unwrap_or(vertex);
             }
-            retain(&mut triangles, &mut parts, has_three_corners)?;
+            retain(&mut triangles, &mut origins, &mut parts, has_three_corners)?;
             topology = Topology::new(positions.len(), &triangles);
         }
 
@@ -75,9 +90,10 @@ impl Soup {
         );
         for &stray in &strays {
             triangles[stray as usize].swap(1, 2);
+            origins[stray as usize].flipped = true;
         }
         let spare_topology = Mutex::new(strays.is_empty().then_some(topology)).into();
-        Ok(Mesh { spare_topology, ..Mesh::new(fit, positions, triangles, parts, bvh) })
+        Ok((Mesh { spare_topology, ..Mesh::new(fit, positions, triangles, parts, bvh) }, origins))
     }
 }
 
@@ -88,6 +104,7 @@ fn has_three_corners([a, b, c]: &Triangle) -> bool {
 /// Keeps the triangles that pass, and the parts that still have any.
 fn retain(
     triangles: &mut Vec<Triangle>,
+    origins: &mut Vec<Origin>,
     parts: &mut Vec<Part>,
     keep: impl Fn(&Triangle) -> bool,
 ) -> Result<(), MeshError> {
@@ -95,7 +112,7 @@ fn retain(
     parts.retain_mut(|part| {
         let (start, end) = (written, read + part.triangles as usize);
         for index in read..end {
-            triangles[written] = triangles[index];
+            (triangles[written], origins[written]) = (triangles[index], origins[index]);
             written += usize::from(keep(&triangles[written]));
         }
         read = end;
@@ -103,5 +120,6 @@ fn retain(
         part.triangles > 0
     });
     triangles.truncate(written);
+    origins.truncate(written);
     if written == 0 { Err(MeshError::NoFaces) } else { Ok(()) }
 }

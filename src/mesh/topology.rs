@@ -35,7 +35,7 @@ fn ends(triangles: &[Triangle], edge: u32) -> [u32; 2] {
 }
 
 impl Topology {
-    pub(super) fn new(vertices: usize, triangles: &[Triangle]) -> Self {
+    pub fn new(vertices: usize, triangles: &[Triangle]) -> Self {
         let edges = triangles
             .iter()
             .zip((0..).step_by(3))
@@ -58,7 +58,7 @@ impl Topology {
     }
 
     /// The triangle beyond each edge, if there is one.
-    pub(super) fn neighbours(&self, triangle: u32) -> [Option<u32>; 3] {
+    pub fn neighbours(&self, triangle: u32) -> [Option<u32>; 3] {
         [0, 1, 2].map(|edge| {
             Some(self.twins[3 * triangle as usize + edge]).filter(|&twin| twin < CROWDED).map(|twin| twin / 3)
         })

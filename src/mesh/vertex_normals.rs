@@ -4,7 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 use rayon::prelude::*;
 
-use super::{Mesh, Triangle, area_normal, buckets::Buckets, corners};
+use super::{Triangle, area_normal, buckets::Buckets, corners};
 
 /// The cosine of 38°. Faces that turn by more meet in a crease, so a 45° chamfer stays crisp and
 /// a ten-sided cylinder is round.
@@ -31,25 +31,25 @@ pub struct ShadedMesh {
 }
 
 impl ShadedMesh {
-    pub fn new(mesh: &Mesh) -> Self {
-        let faces: Vec<(Vec3, f32)> = (mesh.triangles.par_iter())
-            .map(|&triangle| area_normal(corners(&mesh.positions, triangle)).normalize_and_length())
+    pub fn new(positions: &[Vec3], plain: &[Triangle]) -> Self {
+        let faces: Vec<(Vec3, f32)> = (plain.par_iter())
+            .map(|&triangle| area_normal(corners(positions, triangle)).normalize_and_length())
             .map(|(normal, area)| (normal.as_vec3(), area as f32))
             .collect();
-        let uses = mesh.triangles.as_flattened().iter().copied().zip(0u32..);
-        let mut uses = Buckets::new(mesh.positions.len(), uses);
+        let uses = plain.as_flattened().iter().copied().zip(0u32..);
+        let mut uses = Buckets::new(positions.len(), uses);
 
-        let mut vertices: Vec<ShadedVertex> = Vec::with_capacity(mesh.positions.len());
-        let mut triangles = mesh.triangles.to_vec();
+        let mut vertices: Vec<ShadedVertex> = Vec::with_capacity(positions.len());
+        let mut triangles = plain.to_vec();
         let mut fan = Vec::new();
-        for (index, &position) in mesh.positions.iter().enumerate() {
+        for (index, &position) in positions.iter().enumerate() {
             let uses = uses.bucket(index);
             // Weighting by area keeps a large flat face flat beside the facets of a fillet.
             // Weighting by angle makes it not matter how that face was split into triangles.
             fan.clear();
             fan.extend(uses.iter().map(|&corner| {
                 let (normal, area) = faces[corner as usize / 3];
-                (normal, normal * area * angle_at(mesh, corner))
+                (normal, normal * area * angle_at(corners(positions, plain[corner as usize / 3]), corner))
             }));
             let mean = fan.iter().map(|face| face.1).sum::<Vec3>().normalize_or_zero();
             let smooth = fan.iter().all(|face| face.0.dot(mean) >= HALF_CREASE);
@@ -76,10 +76,17 @@ impl ShadedMesh {
         }
         Self { vertices, triangles }
     }
+
+    /// At a triangle's corners.
+    pub fn normals(&self, triangle: u32) -> [Vec3; 3] {
+        let normal = |vertex: ShadedVertex| {
+            glam::I16Vec4::from(vertex.normal).truncate().as_vec3().normalize_or(Vec3::Z)
+        };
+        corners(&self.vertices, self.triangles[triangle as usize]).map(normal)
+    }
 }
 
-fn angle_at(mesh: &Mesh, corner: u32) -> f32 {
-    let points = mesh.corners(corner / 3);
+fn angle_at(points: [Vec3; 3], corner: u32) -> f32 {
     let towards = |step: usize| {
         (points[(corner as usize + step) % 3] - points[corner as usize % 3]).normalize_or(Vec3::X)
     };

@@ -2,7 +2,7 @@
 
 use glam::{U8Vec3, Vec3};
 
-use super::target::PipelineSpec;
+use super::{Frame, target::PipelineSpec};
 use crate::{
     color::Srgb,
     gpu::{Gpu, shaders},
@@ -12,8 +12,12 @@ use crate::{
 const STUDIO: [Srgb; 2] = [Srgb([0x44, 0x46, 0x4b]), Srgb([0x27, 0x28, 0x2c])];
 
 /// The sRGB values at the top and at the bottom.
-pub fn colors(flat: Option<Srgb>) -> [Vec3; 2] {
-    flat.map_or(STUDIO, |color| [color; 2]).map(|color| U8Vec3::from(color.0).as_vec3() / 255.0)
+pub fn colors(frame: &Frame) -> [Vec3; 2] {
+    let [top, bottom] = frame
+        .background
+        .map_or(STUDIO, |color| [color; 2])
+        .map(|color| U8Vec3::from(color.0).as_vec3() / 255.0);
+    frame.rows.map(|share| top + (bottom - top) * share)
 }
 
 pub struct BackdropPass {

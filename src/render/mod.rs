@@ -2,6 +2,7 @@
 
 mod backdrop;
 mod caps;
+mod distant;
 mod flat;
 mod geometry;
 mod liquid;
@@ -18,10 +19,10 @@ use self::{
     backdrop::BackdropPass, caps::CapsPass, liquid::LiquidPass, marks::MarksPass, model_groups::ModelGroups,
     surface::SurfacePass,
 };
-pub use self::{geometry::Geometry, region::Region, target::Target};
+pub use self::{distant::DistantSkin, geometry::Geometry, region::Region, target::Target};
 use crate::{
     color::Srgb,
-    document::{CapStyle, Document},
+    document::{CapStyle, Document, MOST_FILAMENTS},
     gpu::{Gpu, Mirror},
     liquid::Run,
     mesh::{Bounds, Mesh},
@@ -44,6 +45,8 @@ pub enum Shading {
     Bricks = 4,
     /// The paint, tinted where it is refined.
     Detail = 5,
+    /// The paint as the filaments would print it.
+    Filaments = 6,
 }
 
 /// The brush's sphere, in the world.
@@ -66,6 +69,11 @@ pub struct Frame {
     pub versions: [u64; 2],
     /// A flat colour in place of the studio's gradient.
     pub background: Option<Srgb>,
+    pub transparent: bool,
+    /// Where its top and bottom are, as shares of the picture that it may be a tile of.
+    pub rows: [f32; 2],
+    /// Whether models that are small may be drawn from their baked textures.
+    pub distant: bool,
     pub cursor: Option<Cursor>,
     /// Lines are this many pixels wide.
     pub pixels_per_point: f32,
@@ -77,6 +85,9 @@ pub struct ModelOnGpu {
     pub mesh: Mesh,
     /// None until it is to be drawn, since liquid can run without.
     pub geometry: Option<Geometry>,
+    pub distant: Option<DistantSkin>,
+    /// Counts the changes to its skin's paint.
+    pub paint_version: u64,
     pub skin: Mirror,
     pub interior: Mirror,
 }
@@ -104,6 +115,10 @@ mod gpu_data {
         pub perspective: f32,
         pub backdrop_bottom: glam::Vec3,
         pub pixels_per_point: f32,
+        pub filaments: [glam::Vec4; super::MOST_FILAMENTS],
+        pub filament_count: u32,
+        pub backdrop_alpha: f32,
+        pub padding: [f32; 2],
     }
 }
 
@@ -146,12 +161,19 @@ impl Renderer {
         (document, models, run): (&Document, &[ModelOnGpu], Option<&Run>),
         region: Region,
     ) {
-        let [backdrop_top, backdrop_bottom] = backdrop::colors(frame.background);
+        let [backdrop_top, backdrop_bottom] = backdrop::colors(frame);
+        let filaments = &document.setup().filaments;
         let data = gpu_data::Frame {
             backdrop_top,
             perspective: f32::from(frame.view.camera.ortho_height.is_none()),
             backdrop_bottom,
             pixels_per_point: frame.pixels_per_point,
+            filaments: std::array::from_fn(|index| {
+                filaments.get(index).map_or(glam::Vec4::ZERO, |color| color.to_linear().extend(1.0))
+            }),
+            filament_count: filaments.len() as u32,
+            backdrop_alpha: f32::from(!frame.transparent),
+            padding: [0.0; 2],
         };
         let uniform = gpu.buffer("frame", wgpu::BufferUsages::UNIFORM, bytemuck::bytes_of(&data));
         let group = gpu.bind("frame", &self.layouts[0], [uniform.as_entire_binding()]);
@@ -173,6 +195,7 @@ impl Renderer {
                     &mut pass,
                     (frame, region),
                     (geometry, document.models()[index].mesh().fit(), &document.cutaway(index).clip),
+                    models[index].distant.as_ref(),
                     &groups,
                 );
             }

@@ -5,7 +5,7 @@
 //! the whole picture however little of it changed.
 
 use glam::UVec2;
-use image::RgbImage;
+use image::RgbaImage;
 
 use super::Region;
 use crate::gpu::{Gpu, GpuError, shaders};
@@ -172,7 +172,7 @@ impl Target {
     }
 
     /// Waits for the picture, and copies it to the CPU.
-    pub fn read(&self, gpu: &Gpu) -> Result<RgbImage, GpuError> {
+    pub fn read(&self, gpu: &Gpu) -> Result<RgbaImage, GpuError> {
         let (texture, size) = (self.picture.texture(), self.size());
         let stride = (4 * size.x).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
         let bytes: Vec<u8> = gpu.read_with(u64::from(stride) * u64::from(size.y), |encoder, buffer| {
@@ -183,9 +183,9 @@ impl Target {
                 texture.size(),
             );
         })?;
-        Ok(RgbImage::from_fn(size.x, size.y, |x, y| {
+        Ok(RgbaImage::from_fn(size.x, size.y, |x, y| {
             let at = (y * stride + 4 * x) as usize;
-            image::Rgb([bytes[at], bytes[at + 1], bytes[at + 2]])
+            image::Rgba([bytes[at], bytes[at + 1], bytes[at + 2], bytes[at + 3]])
         }))
     }
 }

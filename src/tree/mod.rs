@@ -26,7 +26,7 @@ pub use self::{
     mask::{Mask, Neighbours, set_bits},
     normal::{Normalx16, PackedNormal},
     texels::{BrickBuffer, Texels},
-    voxelise::mask_of,
+    voxelise::{for_each_face, mask_of},
     wall::Wall,
 };
 use crate::mesh::Mesh;

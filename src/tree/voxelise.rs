@@ -74,14 +74,25 @@ pub fn family(mesh: &Mesh, places: &[BrickKey], with_normals: bool) -> Vec<Sheet
 
 /// The texels that those of a brick's triangles which `counts` accepts touch.
 pub fn mask_of(mesh: &Mesh, brick: &Brick, counts: impl Fn(u32) -> bool) -> Mask {
-    let (grid, mut walk, mut slabs) = (Grid::new(brick.key, brick.wall), mesh.bvh().walk(), Slabs::default());
-    while let Some(triangle) = walk.next_node(|node, min, max| grid.meets(mesh, node, min, max)) {
+    let mut all = Mask::default();
+    for_each_face(mesh, brick, |triangle, touched| {
         if counts(triangle) {
-            let touched = vectorized!(simd => grid.touched(simd, mesh.corners(triangle)));
-            slabs = std::array::from_fn(|z| slabs[z] | touched[z]);
+            all.0 = std::array::from_fn(|octant| all.0[octant] | touched.0[octant]);
         }
-    }
-    Mask::from_slabs(&slabs)
+    });
+    all
+}
+
+/// Calls `visit` with each triangle that touches a brick, and the texels that it does.
+#[inline(always)]
+pub fn for_each_face(mesh: &Mesh, brick: &Brick, mut visit: impl FnMut(u32, Mask)) {
+    let (grid, mut walk) = (Grid::new(brick.key, brick.wall), mesh.bvh().walk());
+    vectorized!(simd => while let Some(triangle) = walk.next_node(|node, min, max| grid.meets(mesh, node, min, max)) {
+        let touched = grid.touched(simd, mesh.corners(triangle));
+        if touched != Slabs::default() {
+            visit(triangle, Mask::from_slabs(&touched));
+        }
+    });
 }
 
 /// For a mask that is known already.

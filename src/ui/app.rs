@@ -105,6 +105,7 @@ impl App {
                 Action::Edit(command) => self.edit(ctx, command),
                 Action::Leave(departure) => self.files.leave(&mut self.editor, departure),
                 Action::Choose(purpose) => self.files.ask_system(&self.editor, purpose),
+                Action::Export(draft) => self.files.export(&self.editor, *draft),
                 Action::TypePath => self.files.type_path(&self.editor),
                 Action::Save => self.files.save(&mut self.editor),
                 Action::ToggleTab(tab) => {
@@ -149,7 +150,19 @@ impl App {
             command,
             Command::Layer(_) | Command::Part { .. } | Command::Place { .. } | Command::Amend(_)
         ) && ctx.dragged_id().is_some();
-        let waits = self.files.holds_the_document() && !matches!(command, Command::Camera { .. });
+        let only_looks = matches!(command, Command::Camera { .. })
+            || self.files.is_finishing_colors()
+                && matches!(
+                    command,
+                    Command::Navigate(_) | Command::Display { .. } | Command::Tool(_) | Command::Brush(_)
+                );
+        if self.files.is_finishing_colors() && !only_looks {
+            return self.status.warn(
+                ctx,
+                "the model's colours are still being taken in; until then you can only look".to_owned(),
+            );
+        }
+        let waits = self.files.holds_the_document() && !only_looks;
         if waits || self.editor.takes_long(&command) {
             return if slid {
                 self.put_off = Some(command)

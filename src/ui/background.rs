@@ -28,6 +28,8 @@ pub struct Running {
     pub command: Command,
     pub progress: Progress,
     pub since: Instant,
+    /// It finishes the colours of a model that is shown already.
+    pub is_sequel: bool,
     result: Pending<Result<FinishedJob, CommandError>>,
 }
 
@@ -39,8 +41,13 @@ impl Running {
             command,
             progress,
             since: Instant::now(),
+            is_sequel: false,
             result: Pending::spawn(ctx, move || job.run_aside(&reported)),
         }
+    }
+
+    pub fn sequel(ctx: &egui::Context, command: Command, job: Job) -> Self {
+        Self { is_sequel: true, ..Self::new(ctx, command, job) }
     }
 
     /// Once it is over.
@@ -59,6 +66,8 @@ impl Running {
             (format!("{doing} {name}"), Some(format!("{done} {name}")).filter(|_| !done.is_empty()))
         };
         match &self.command {
+            _ if self.is_sequel => ("Taking in the colours".to_owned(), None),
+            Command::Export(export) => about("Exporting", "Exported", &export.path),
             Command::Open { path, .. } => about("Opening", "", path),
             Command::OpenSample { name } => about("Opening", "", Path::new(name)),
             Command::Save { path } => about("Saving", "Saved", path),
@@ -73,7 +82,8 @@ impl Running {
         }
     }
 
-    /// The user goes on working during a save. Any other job holds the window, and can be cancelled.
+    /// The user goes on working during a save, and looking during a sequel. Any other job holds the
+    /// window, and can be cancelled.
     pub fn is_save(&self) -> bool {
         matches!(self.command, Command::Save { .. })
     }

@@ -1,14 +1,17 @@
 //! Questions and notices over the window. They are drawn in egui, because not every desktop has
 //! dialogs of its own to lend.
 
-use std::{path::Path, time::Duration};
+use std::{path::PathBuf, time::Duration};
 
 use egui::{Align, Align2, Color32, Context, Id, Key, Layout, Modal, ProgressBar, RichText, TextEdit, Ui};
 
-use super::{background::Running, file_flow::Purpose, menu, pointer, shortcuts, theme};
+use super::{background::Running, file_flow::Purpose, menu, pointer, shortcuts, status_bar, theme};
 use crate::progress::Stage;
 
 const WIDTH: f32 = 440.0;
+const MOST_NAMED: usize = 6;
+const ANY_PATH: &str = "The path of a model (OBJ, STL, PLY, glTF, GLB or 3MF) or a project (.ron):";
+const MODEL_PATH: &str = "The path of the model (OBJ, STL, PLY, glTF, GLB or 3MF):";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Answer {
@@ -50,17 +53,35 @@ pub fn unsaved(ctx: &Context, name: &str) -> Option<Answer> {
     })
 }
 
-pub fn replace(ctx: &Context, path: &Path) -> Option<Answer> {
+pub fn replace(ctx: &Context, paths: &[PathBuf]) -> Option<Answer> {
     // Enter, which has just ended the path, must not also replace a file.
     let answer =
         ask(ctx, "Replace the file?", &[("Cancel", Answer::Yes), ("Replace", Answer::Other)], |ui| {
-            ui.label(format!("“{}” already exists. What it holds now would be lost.", menu::file_name(path)));
+            let names: Vec<String> =
+                paths.iter().take(MOST_NAMED).map(|path| menu::file_name(path)).collect();
+            match &names[..] {
+                [name] => ui.label(format!("“{name}” already exists. What it holds now would be lost.")),
+                _ => ui.label(format!(
+                    "{} files already exist, and what they hold now would be lost: {}",
+                    paths.len(),
+                    names.join(", ")
+                )),
+            };
         });
     answer.map(|answer| if answer == Answer::Other { Answer::Yes } else { Answer::Cancel })
 }
 
 pub fn failure(ctx: &Context, message: &str) -> Option<Answer> {
     ask(ctx, "That did not work", &[("OK", Answer::Yes)], |ui| _ = ui.label(message))
+}
+
+/// Of work that went through.
+pub fn warnings(ctx: &Context, warnings: &[String]) -> Option<Answer> {
+    ask(ctx, "Done, but take note", &[("OK", Answer::Yes)], |ui| {
+        egui::ScrollArea::vertical()
+            .max_height(240.0)
+            .show(ui, |ui| warnings.iter().for_each(|warning| _ = ui.label(status_bar::sentence(warning))));
+    })
 }
 
 pub fn waiting_for_system(ctx: &Context) -> Option<Answer> {
@@ -71,9 +92,11 @@ pub fn waiting_for_system(ctx: &Context) -> Option<Answer> {
 
 pub fn typed_path(ctx: &Context, purpose: Purpose, text: &mut String) -> Option<Answer> {
     let (title, verb, hint) = match purpose {
-        Purpose::Open => ("Open a file", "Open", "The path of a model (.obj) or a project (.ron):"),
-        Purpose::AddModel => ("Add a model", "Add", "The path of a model (.obj) or a project (.ron):"),
-        Purpose::Reload => ("Reload the mesh", "Reload", "The path of the model (.obj):"),
+        Purpose::Open => ("Open a file", "Open", ANY_PATH),
+        Purpose::AddModel => ("Add a model", "Add", ANY_PATH),
+        Purpose::Reload => ("Reload the mesh", "Reload", MODEL_PATH),
+        Purpose::BakeOnto => ("Choose the mesh to bake onto", "Choose", MODEL_PATH),
+        Purpose::Export(_) => ("Export", "Export", "The path of the file to write:"),
         Purpose::Tip | Purpose::Decal => {
             ("Choose a picture", "Open", "The path of a picture (.png or .jpg):")
         }

@@ -10,12 +10,14 @@ use super::{
     Departure,
     background::{Pending, Running},
     dialogs::{self, Answer},
+    export_panel::Draft,
     menu,
 };
 use crate::{
-    editor::{Command, CommandError, Editor},
-    formats::{self, project},
+    editor::{Command, CommandError, Editor, Export, Navigation},
+    formats::{self, Format, project},
     paint::BrushChange,
+    view::UpAxis,
 };
 
 /// On a desktop with no file dialog to offer, rfd answers as if it was cancelled, but sooner than
@@ -34,6 +36,8 @@ pub enum Purpose {
     /// Of this plane.
     ExportOutline(usize),
     ExportSlices,
+    BakeOnto,
+    Export(Format),
 }
 
 impl Purpose {
@@ -42,17 +46,20 @@ impl Purpose {
         match self {
             Self::ExportOutline(_) => "svg",
             Self::ExportSlices => "slices",
+            Self::Export(format) => format.extension(),
             _ => project::EXTENSION,
         }
     }
 
     /// What such files are called, and their extensions, if a file is to be read.
-    fn reads(self) -> Option<(&'static str, &'static [&'static str])> {
+    fn reads(self) -> Option<(&'static str, Vec<&'static str>)> {
         match self {
-            Self::Open | Self::AddModel => Some(("Models and projects", &formats::OPENS)),
-            Self::Reload => Some(("Models", &["obj"])),
-            Self::Tip | Self::Decal => Some(("Pictures", &formats::PICTURES)),
-            Self::Save | Self::ExportOutline(_) | Self::ExportSlices => None,
+            Self::Open | Self::AddModel => {
+                Some(("Models and projects", [&formats::MODELS[..], &[project::EXTENSION]].concat()))
+            }
+            Self::Reload | Self::BakeOnto => Some(("Models", formats::MODELS.into())),
+            Self::Tip | Self::Decal => Some(("Pictures", formats::PICTURES.into())),
+            Self::Save | Self::ExportOutline(_) | Self::ExportSlices | Self::Export(_) => None,
         }
     }
 }
@@ -62,6 +69,8 @@ enum Prompt {
     SystemDialog { purpose: Purpose, since: Instant, path: Pending<Option<PathBuf>> },
     TypedPath { purpose: Purpose, text: String },
     Replace(Purpose, PathBuf),
+    Overwrite(Box<Export>, Vec<PathBuf>),
+    Warnings(Vec<String>),
     Failure(String),
 }
 
@@ -76,6 +85,8 @@ pub struct FileFlow {
     last_typed: Option<String>,
     /// For the status bar.
     news: Option<String>,
+    /// The export whose paths are being asked for.
+    draft: Option<Draft>,
     opened_a_model: bool,
     /// For the decal tool, until it is taken.
     pub chosen_picture: Option<PathBuf>,
@@ -92,6 +103,7 @@ impl FileFlow {
             waiting: VecDeque::new(),
             last_typed: None,
             news: None,
+            draft: None,
             opened_a_model: false,
             chosen_picture: None,
             quitting: false,
@@ -104,7 +116,17 @@ impl FileFlow {
 
     /// Painting goes on during a save, but not while the document is about to change.
     pub fn is_modal(&self) -> bool {
-        self.prompt.is_some() || self.holds_the_document()
+        self.prompt.is_some() || self.holds_the_document() && !self.is_finishing_colors()
+    }
+
+    pub fn is_finishing_colors(&self) -> bool {
+        self.running.as_ref().is_some_and(|running| running.is_sequel)
+    }
+
+    pub fn export(&mut self, editor: &Editor, draft: Draft) {
+        let purpose = if draft.needs_mesh { Purpose::BakeOnto } else { Purpose::Export(draft.format) };
+        self.draft = Some(draft);
+        self.ask_system(editor, purpose);
     }
 
     /// Whether a job has a copy that will take the document's place, or one waits that will.
@@ -176,15 +198,32 @@ impl FileFlow {
 
         let result = self.running.as_ref()?.result()?;
         let running = self.running.take()?;
-        match result {
-            Ok(job) => drop(editor.finish(job)),
-            Err(error) => {
+        let mut job = match (result, &running.command) {
+            (Ok(job), _) => job,
+            (Err(CommandError::WouldReplace(paths)), Command::Export(export)) => {
+                self.prompt = Some(Prompt::Overwrite(export.clone(), paths));
+                return None;
+            }
+            (Err(error), _) => {
                 self.give_up(Some(error));
                 return None;
             }
+        };
+        self.running =
+            job.take_sequel().map(|sequel| Running::sequel(&self.ctx, running.command.clone(), sequel));
+        let outcome = editor.finish(job);
+        if !outcome.warnings().is_empty() {
+            self.prompt = Some(Prompt::Warnings(outcome.warnings().to_vec()));
         }
-        self.opened_a_model = matches!(&running.command, Command::AddModel { .. })
-            || matches!(&running.command, Command::Open { path, .. } if !formats::is_project(path));
+        match &running.command {
+            Command::Open { path, .. } if !running.is_sequel && !formats::is_project(path) => {
+                self.opened_a_model = true;
+                // A camera cannot be refused when it is only stood upright.
+                _ = formats::is_for_printing(path)
+                    .then(|| editor.apply(Command::Navigate(Navigation::Up(UpAxis::Z))));
+            }
+            other => self.opened_a_model = matches!(other, Command::AddModel { .. }),
+        }
         running.words().1
     }
 
@@ -192,8 +231,9 @@ impl FileFlow {
     pub fn show(&mut self, editor: &mut Editor) {
         let ctx = &self.ctx.clone();
         let Some(prompt) = &mut self.prompt else {
-            if let Some(cancelled) =
-                self.running.take_if(|running| !running.is_save() && dialogs::working(ctx, running))
+            if let Some(cancelled) = self
+                .running
+                .take_if(|running| !running.is_save() && !running.is_sequel && dialogs::working(ctx, running))
             {
                 cancelled.progress.abandon();
                 ctx.request_repaint();
@@ -204,7 +244,9 @@ impl FileFlow {
             Prompt::Unsaved(_) => dialogs::unsaved(ctx, &menu::document_name(editor).unwrap_or_default()),
             Prompt::SystemDialog { .. } => dialogs::waiting_for_system(ctx),
             Prompt::TypedPath { purpose, text } => dialogs::typed_path(ctx, *purpose, text),
-            Prompt::Replace(_, path) => dialogs::replace(ctx, path),
+            Prompt::Replace(_, path) => dialogs::replace(ctx, std::slice::from_ref(path)),
+            Prompt::Overwrite(_, paths) => dialogs::replace(ctx, paths),
+            Prompt::Warnings(warnings) => dialogs::warnings(ctx, warnings),
             Prompt::Failure(message) => dialogs::failure(ctx, message),
         };
         let Some(answer) = answer else { return };
@@ -221,6 +263,9 @@ impl FileFlow {
                 self.use_path(editor, purpose, typed(&text), false);
             }
             (Some(Prompt::Replace(purpose, path)), Answer::Yes) => self.start_for(editor, purpose, path),
+            (Some(Prompt::Overwrite(export, _)), Answer::Yes) => {
+                self.start(editor, Command::Export(Box::new(Export { overwrite: true, ..*export })))
+            }
             _ => self.give_up(None),
         }
     }
@@ -245,6 +290,14 @@ impl FileFlow {
         match purpose {
             Purpose::Open => return self.leave(editor, Departure::By(Command::open(path))),
             Purpose::Decal => return self.chosen_picture = Some(path),
+            Purpose::BakeOnto => {
+                let draft = self.draft.take().map(|draft| Draft {
+                    needs_mesh: false,
+                    export: Export { onto: Some(path), ..draft.export },
+                    ..draft
+                });
+                return draft.into_iter().for_each(|draft| self.export(editor, draft));
+            }
             _ if purpose.reads().is_some() => return self.start_for(editor, purpose, path),
             _ => {}
         }
@@ -257,7 +310,9 @@ impl FileFlow {
         } else {
             path.with_added_extension(extension)
         };
-        if path.exists() && !(system_asked && named_in_full) && Some(&*path) != editor.source() {
+        // An export knows for itself which files it must ask about.
+        let asked = system_asked && named_in_full || matches!(purpose, Purpose::Export(_));
+        if path.exists() && !asked && Some(&*path) != editor.source() {
             self.prompt = Some(Prompt::Replace(purpose, path));
         } else {
             self.start_for(editor, purpose, path);
@@ -266,7 +321,9 @@ impl FileFlow {
 
     fn start_for(&mut self, editor: &mut Editor, purpose: Purpose, path: PathBuf) {
         let command = match purpose {
-            Purpose::Open | Purpose::Decal => unreachable!("their files are not for a command"),
+            Purpose::Open | Purpose::Decal | Purpose::BakeOnto => {
+                unreachable!("their files are not for a command")
+            }
             Purpose::AddModel => Command::AddModel { path, resolution: None },
             Purpose::Reload => Command::Reload { model: None, path: Some(path) },
             Purpose::Tip => Command::from(BrushChange {
@@ -274,6 +331,10 @@ impl FileFlow {
                 ..Default::default()
             }),
             Purpose::Save => Command::Save { path },
+            Purpose::Export(_) => Command::Export(Box::new(Export {
+                path,
+                ..self.draft.take().map(|draft| draft.export).unwrap_or_default()
+            })),
             Purpose::ExportOutline(plane) => Command::ExportSection { plane, path },
             Purpose::ExportSlices => {
                 Command::ExportSlices { path, axis: None, resolution: None, layer_height: None, skin: None }
@@ -338,6 +399,13 @@ fn suggestion(editor: &Editor, purpose: Purpose) -> PathBuf {
     let path = match editor.source() {
         Some(source) => source.with_extension(purpose.extension()),
         None => PathBuf::from(menu::document_name(editor).unwrap_or_default() + "." + purpose.extension()),
+    };
+    // An export keeps clear of the model's own name.
+    let path = match (purpose, path.file_stem()) {
+        (Purpose::Export(format), Some(stem)) => {
+            path.with_file_name(format!("{}_painted.{}", stem.display(), format.extension()))
+        }
+        _ => path,
     };
     std::path::absolute(&path).unwrap_or(path)
 }

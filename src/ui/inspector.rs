@@ -100,8 +100,13 @@ impl Inspector {
                         &format!("Nodes of {side}×{side}×{side} cells"),
                     ) {
                         actions.push(
-                            Command::Display { shading: None, branching: Some(branching), gpu_budget: None }
-                                .into(),
+                            Command::Display {
+                                shading: None,
+                                branching: Some(branching),
+                                gpu_budget: None,
+                                distant_textures: None,
+                            }
+                            .into(),
                         );
                     }
                 }

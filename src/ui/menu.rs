@@ -49,7 +49,7 @@ pub fn show(ui: &mut Ui, editor: &Editor, actions: &mut Vec<Action>) {
             ui.separator();
             items(ui, actions, &[keys::ADD_MODEL, keys::RELOAD, keys::RELOAD_FROM]);
             ui.separator();
-            items(ui, actions, &[keys::SAVE, keys::SAVE_AS]);
+            items(ui, actions, &[keys::SAVE, keys::SAVE_AS, keys::EXPORT]);
             ui.separator();
             items(ui, actions, &[keys::CLOSE, keys::QUIT]);
         });

@@ -6,6 +6,7 @@ mod axis_gizmo;
 mod background;
 mod cut;
 mod dialogs;
+mod export_panel;
 mod fields;
 mod file_flow;
 mod guides;
@@ -53,6 +54,8 @@ enum Action {
     Leave(Departure),
     /// Ask for a file's name, and then use it.
     Choose(file_flow::Purpose),
+    /// The same for an export.
+    Export(Box<export_panel::Draft>),
     TypePath,
     Save,
     ToggleInspector,
@@ -79,6 +82,7 @@ enum Tab {
     /// With the planes' gizmos.
     Cut,
     Scene,
+    Export,
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -5,6 +5,7 @@ use egui::{Panel, ScrollArea, Ui};
 use super::{
     Action, Tab,
     cut::CutPanel,
+    export_panel::ExportPanel,
     liquid_panel,
     paint::{LayersPanel, PaintPanel, ToolOptions, brush},
     scene::ScenePanel,
@@ -25,6 +26,7 @@ pub struct Panels {
     layers: LayersPanel,
     cut: CutPanel,
     scene: ScenePanel,
+    export: ExportPanel,
 }
 
 impl Panels {
@@ -54,6 +56,7 @@ impl Panels {
                     (Tab::Liquid, "Liquid"),
                     (Tab::Cut, "Cut"),
                     (Tab::Scene, "Scene"),
+                    (Tab::Export, "Export"),
                 ];
                 actions.extend(
                     theme::tabs(ui, tabs, self.tab).filter(|&tab| tab != self.tab).map(Action::ToggleTab),
@@ -69,6 +72,7 @@ impl Panels {
                     Tab::Paint => self.paint.show(ui, (editor, document), &mut self.options, actions),
                     Tab::Cut => self.cut.show(ui, editor, document, actions),
                     Tab::Scene => self.scene.show(ui, editor, document, actions),
+                    Tab::Export => self.export.show(ui, editor, document, actions),
                     Tab::Liquid => {
                         theme::section(ui, "Colour", |ui| {
                             self.paint.color.show(ui, editor, document, actions)

@@ -89,7 +89,7 @@ fn mirror(editor: &Editor, across: fn(&mut Symmetry) -> &mut bool) -> Option<Act
 }
 
 fn reload(editor: &Editor) -> Option<Action> {
-    let known = editor.document().ok()?.active_model().source.is_some();
+    let known = editor.document().ok()?.active_model().source.path.is_some();
     Some(if known {
         Command::Reload { model: None, path: None }.into()
     } else {
@@ -218,6 +218,8 @@ pub const LIGHTING: Shortcut = key("Lit or unlit", PLAIN, Key::U, |e| {
 });
 pub const INSPECTOR: Shortcut = key("Inspector", PLAIN, Key::F3, |e| when_open(e, Action::ToggleInspector));
 pub const CUT: Shortcut = key("Cut tab", PLAIN, Key::C, |e| when_open(e, Action::ToggleTab(Tab::Cut)));
+pub const EXPORT: Shortcut =
+    key("Export…", COMMAND_SHIFT, Key::E, |e| when_open(e, Action::ToggleTab(Tab::Export)));
 pub const POUR: Shortcut = key("Pour", PLAIN, Key::P, |e| when_open(e, Command::Tool(Tool::Pour)));
 pub const TAP: Shortcut = key("Tap", PLAIN, Key::T, |e| when_open(e, Command::Tool(Tool::Tap)));
 pub const PLAY: Shortcut =
@@ -235,7 +237,7 @@ pub const ALL: &[&Shortcut] = &[
     &ADD_LAYER, &DUPLICATE_LAYER, &RAISE_LAYER, &LOWER_LAYER, &MERGE_LAYER, &MASK, &ALPHA_LOCK, &REMOVE_LAYER,
     &POUR, &TAP, &PLAY, &FILL_LAYER, &SMALLER, &LARGER, &CANCEL, &UNDO, &REDO, &REDO_TOO,
     &FRAME, &SIDES[0], &SIDES[1], &SIDES[2], &SIDES[3], &SIDES[4], &SIDES[5], &PROJECTION, &LIGHTING, &CUT, &INSPECTOR,
-    &OPEN, &OPEN_PATH, &ADD_MODEL, &RELOAD, &RELOAD_FROM, &SAVE, &SAVE_AS, &CLOSE, &QUIT, &HELP,
+    &OPEN, &OPEN_PATH, &ADD_MODEL, &RELOAD, &RELOAD_FROM, &SAVE, &SAVE_AS, &EXPORT, &CLOSE, &QUIT, &HELP,
 ];
 
 pub fn read(ctx: &Context, event: &Event, editor: &Editor) -> Option<Action> {

@@ -78,7 +78,7 @@ fn hint(tool: Tool) -> String {
 }
 
 /// Errors begin in lower case, as they do after a file's name.
-fn sentence(text: &str) -> String {
+pub fn sentence(text: &str) -> String {
     let mut letters = text.chars();
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }

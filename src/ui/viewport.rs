@@ -15,6 +15,8 @@ use crate::{
     gpu::Gpu,
 };
 
+const BAKING_POLL: Duration = Duration::from_millis(100);
+
 pub struct Viewport {
     render_state: egui_wgpu::RenderState,
     rect: Rect,
@@ -81,6 +83,9 @@ impl Viewport {
         // Waiting first keeps the last frame's interface out of the figure.
         let start = timed.then(|| editor.wait().map(|()| Instant::now())).transpose()?;
         let drew = editor.draw(brush_pixel, ui.pixels_per_point())?;
+        if editor.display().is_some_and(|display| display.is_baking()) {
+            ui.ctx().request_repaint_after(BAKING_POLL);
+        }
         let time = start.filter(|_| drew).map(|start| editor.wait().map(|()| start.elapsed())).transpose()?;
         if let Some(picture) = editor.display().and_then(|display| display.picture()) {
             let whole = Rect::from_min_max(pos2(0.0, 0.0), pos2(1.0, 1.0));

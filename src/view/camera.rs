@@ -49,6 +49,9 @@ pub struct Camera {
     pub ortho_height: Option<f64>,
     #[serde(default)]
     pub up_axis: UpAxis,
+    /// From the line of sight to the picture's middle, right and down, in picture heights. Only a tile has any.
+    #[serde(skip)]
+    pub shift: DVec2,
 }
 
 impl Default for Camera {
@@ -61,6 +64,7 @@ impl Default for Camera {
             fov: 35.0,
             ortho_height: None,
             up_axis: UpAxis::Y,
+            shift: DVec2::ZERO,
         }
     }
 }
@@ -138,6 +142,27 @@ impl View {
         f64::from(self.size.x) / f64::from(self.size.y)
     }
 
+    /// The pixel on the line of sight.
+    fn sighted(&self) -> DVec2 {
+        self.size.as_dvec2() / 2.0 - self.camera.shift * f64::from(self.size.y)
+    }
+
+    /// The view whose picture is a part of this one's, from a pixel.
+    pub fn tile(&self, corner: DVec2, size: UVec2) -> Self {
+        let (share, camera) = (f64::from(size.y) / f64::from(self.size.y), self.camera);
+        let fov = 2.0 * ((camera.fov.to_radians() / 2.0).tan() * share).atan().to_degrees();
+        let shift = (corner + size.as_dvec2() / 2.0 - self.sighted()) / f64::from(size.y);
+        Self {
+            camera: Camera {
+                fov,
+                ortho_height: camera.ortho_height.map(|height| height * share),
+                shift,
+                ..camera
+            },
+            size,
+        }
+    }
+
     /// The length that one pixel covers at a depth.
     pub fn pixel_size(&self, depth: f64) -> f64 {
         self.camera.height_at(depth) / f64::from(self.size.y)
@@ -145,7 +170,7 @@ impl View {
 
     /// The point that is seen at a pixel, at a depth. Pixel (0, 0) is the top left corner.
     pub fn point_at(&self, pixel: DVec2, depth: f64) -> DVec3 {
-        let offset = (pixel - self.size.as_dvec2() / 2.0) * self.pixel_size(depth);
+        let offset = (pixel - self.sighted()) * self.pixel_size(depth);
         self.camera.eye + self.camera.axes() * DVec3::new(offset.x, -offset.y, -depth)
     }
 
@@ -153,7 +178,7 @@ impl View {
     pub fn pixel_of(&self, point: DVec3) -> Option<DVec2> {
         let seen = self.camera.axes().transpose() * (point - self.camera.eye);
         let offset = DVec2::new(seen.x, -seen.y) / self.pixel_size(-seen.z);
-        (-seen.z > self.camera.near()).then(|| offset + self.size.as_dvec2() / 2.0)
+        (-seen.z > self.camera.near()).then(|| offset + self.sighted())
     }
 
     pub fn ray(&self, pixel: DVec2) -> Ray {
@@ -170,12 +195,14 @@ impl View {
         let (middle, reach) = (self.camera.depth_of(scene.center()), scene.radius() * 1.01);
         let near = (middle - reach).max(self.camera.near());
         let far = near + 2.0 * reach;
-        match self.camera.ortho_height {
-            Some(height) => {
-                let half = DVec2::new(self.aspect(), 1.0) * height / 2.0;
-                directx::orthographic(-half.x, half.x, -half.y, half.y, far, near)
+        let shift = self.camera.shift * DVec2::new(-2.0 / self.aspect(), 2.0);
+        DMat4::from_translation(shift.extend(0.0))
+            * match self.camera.ortho_height {
+                Some(height) => {
+                    let half = DVec2::new(self.aspect(), 1.0) * height / 2.0;
+                    directx::orthographic(-half.x, half.x, -half.y, half.y, far, near)
+                }
+                None => directx::perspective(self.camera.fov.to_radians(), self.aspect(), far, near),
             }
-            None => directx::perspective(self.camera.fov.to_radians(), self.aspect(), far, near),
-        }
     }
 }

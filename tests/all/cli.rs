@@ -125,7 +125,7 @@ fn refused_input_exits_with_1_and_wrong_usage_with_2() {
         ("run missing.ron", 1, "missing.ron: there is no such file"),
         ("render model.obj -o a.png", 1, "no usable graphics driver"),
         ("info", 2, "<FILE>"),
-        ("inf model.obj", 2, "info, run and render"),
+        ("inf model.obj", 2, "info, run, render and export"),
         ("model.obj --resolution 1000", 2, "power of two"),
         ("render model.obj -o a.png --size big", 2, "1280x720"),
         #[cfg(target_os = "linux")]

@@ -192,7 +192,9 @@ fn drawing_only_what_changed_gives_the_whole_picture() {
     let patched = shown(&studio);
     assert!(patched != with_outline);
     studio.picture();
-    assert!(studio.editor.picture(None, None, None).unwrap() == patched);
+    assert!(
+        studio.editor.picture(None, None, None).unwrap() == image::DynamicImage::from(patched).into_rgb8()
+    );
 }
 
 #[test]

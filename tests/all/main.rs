@@ -1,21 +1,28 @@
 //! All integration tests, in one binary, because each binary takes seconds to link.
 
+mod atlases;
 mod brushes;
 mod cli;
+mod cut_exports;
 mod detail;
 mod display;
+mod exports;
 mod fills;
 mod history;
+mod imports;
 mod interior;
 mod layers;
 mod liquid;
 mod models;
 mod navigation;
 mod painting;
+mod pictures;
 mod pools;
 mod projects;
 mod reach;
+mod readers;
 mod real_models;
+mod retouching;
 mod scene;
 mod sections;
 mod support;

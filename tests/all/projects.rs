@@ -63,7 +63,7 @@ fn names_in_any_script_and_with_any_punctuation_come_back() {
 fn a_project_that_was_edited_by_hand_opens() {
     let mut studio = painted();
     let (before, edited) =
-        (studio.paint(), text(&studio.path("a.ron")).replace("version: 2,", "version: 1, /* mine */"));
+        (studio.paint(), text(&studio.path("a.ron")).replace("version: 3,", "version: 1, /* mine */"));
     fs::write(studio.path("a.ron"), format!("\u{feff}{}", edited.replace('\n', "\r\n"))).unwrap();
     studio.run(r#"Open(path: "$/a.ron")"#);
     assert!(studio.paint() == before);
@@ -79,7 +79,7 @@ fn damage_is_refused_with_its_place() {
     for (damaged, cause) in [
         (flipped, "of layer \"Glaze\", does not unpack"),
         (whole[..whole.len() / 2].to_owned(), "damaged: line"),
-        (whole.replace("version: 2,", "version: 9, liquid: (),"), "format 9 by a newer Octopaint"),
+        (whole.replace("version: 3,", "version: 9, liquid: (),"), "format 9 by a newer Octopaint"),
         (whole.replace("resolution: 256", "resolution: 512"), "do not fit its resolution"),
         (whole.replace("active_layer: 0", "active_layer: 3"), "active layer"),
         (whole.replace("positions: (0, 1)", "positions: (0, 99)"), "chunks of vertices are missing"),

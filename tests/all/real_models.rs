@@ -3,8 +3,8 @@
 
 use std::{fs, path::PathBuf};
 
-use glam::{DVec2, Vec3, dvec2};
-use octopaint::{editor::Command, mesh::Soup};
+use glam::{DVec2, dvec2};
+use octopaint::{editor::Command, section::Measures};
 
 use crate::{
     liquid::{census, wet_points},
@@ -13,17 +13,16 @@ use crate::{
     support::*,
 };
 
-fn folder() -> PathBuf {
+pub fn folder() -> PathBuf {
     std::env::var_os("OCTOPAINT_MODELS").unwrap().into()
 }
 
-/// Those in formats that Octopaint reads, each with its row of the manifest.
-fn models() -> Vec<(PathBuf, Vec<String>)> {
+/// Each with its row of the manifest.
+pub fn models() -> Vec<(PathBuf, Vec<String>)> {
     let folder = folder();
     let manifest = fs::read_to_string(folder.join("MANIFEST.tsv")).unwrap();
     let rows = manifest.lines().map(|row| row.split('\t').map(str::to_owned).collect::<Vec<_>>());
-    let models: Vec<_> =
-        rows.filter(|row| row[0].ends_with(".obj")).map(|row| (folder.join(&row[0]), row)).collect();
+    let models: Vec<_> = rows.skip(1).map(|row| (folder.join(&row[0]), row)).collect();
     assert!(!models.is_empty());
     models
 }
@@ -75,10 +74,13 @@ fn caps_of_real_models_are_drawn_as_they_are_measured() {
         assert_eq!(solid, !path.ends_with("mountain.obj"));
         for normal in ["(1, 0, 0)", "(0, 1, 0)", "(1, 2, -3)"] {
             studio.run(&format!("Camera(size: (600, 600), ortho_height: 1), Section(plane: 0, normal: {normal}), Navigate(LookAtCut(0))"));
-            let (pixel, area) = (studio.editor.view().pixel_size(1.0), measure(&mut studio, 0).area);
+            let (pixel, Measures { area, perimeter, .. }) =
+                (studio.editor.view().pixel_size(1.0), measure(&mut studio, 0));
+            // Four samples a pixel place an edge to an eighth of one, which tells on a thin plate.
+            let tolerance = (0.02 * area).max(perimeter * pixel / 8.0);
             let drawn = green_pixels(&mut studio) * pixel * pixel;
             assert!(
-                (drawn - area).abs() <= 0.02 * area && (area > 0.0) == solid,
+                (drawn - area).abs() <= tolerance && (area > 0.0) == solid,
                 "{path:?} across {normal}: {drawn}, not {area}"
             );
         }
@@ -88,14 +90,10 @@ fn caps_of_real_models_are_drawn_as_they_are_measured() {
 #[test]
 #[ignore = "needs OCTOPAINT_MODELS"]
 fn liquid_collects_in_the_goblet_and_ends_level() {
-    // A binary STL: 84 bytes, and then for each triangle a normal, three corners and two bytes.
-    let file = fs::read(folder().join("goblet.stl")).unwrap();
-    let corners = file[84..].chunks(50).flat_map(|record| record[12..48].chunks(12));
-    let corners: Vec<_> =
-        corners.map(|corner| bytemuck::pod_read_unaligned::<Vec3>(corner).as_dvec3()).collect();
-    let mut goblet = Soup::default();
-    goblet.add_part("", &corners, (0..corners.len() as u32 / 3).map(|i| [3 * i, 3 * i + 1, 3 * i + 2]));
-    let mut studio = Studio::with_gpu(&goblet, 64);
+    let mut studio = Studio::empty_with_gpu();
+    studio
+        .apply(Command::Open { path: folder().join("goblet.stl"), resolution: Some(64), branching: None })
+        .unwrap();
 
     // It is 99 tall, and its floor is at 11.7. The liquid runs down the -x side, past overhangs.
     studio.run("Navigate(Up(Z)), Liquid(drying: 0)");

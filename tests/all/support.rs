@@ -14,9 +14,10 @@ use octopaint::{
     formats,
     gpu::Gpu,
     layers::{Canvas, Layer},
-    mesh::{Bounds, Soup},
+    mesh::{Bounds, Mesh, Soup},
     render::Shading,
     tree::{BrickKey, Detail, Mask, Texels},
+    view::Camera,
 };
 
 pub const RED: [u8; 3] = [255, 0, 0];
@@ -59,6 +60,32 @@ pub fn patch(half: f64, z: f64) -> impl Iterator<Item = DVec3> {
 pub fn difference(a: [u8; 3], b: [u8; 3]) -> u8 {
     (0..3).map(|channel| a[channel].abs_diff(b[channel])).max().unwrap()
 }
+
+/// The mean difference of two pictures in their worst channels, and the share of pixels that differ by over 24.
+pub fn mismatch(a: &RgbImage, b: &RgbImage) -> (f64, f64) {
+    assert_eq!(a.dimensions(), b.dimensions());
+    let shown = a.pixels().zip(b.pixels()).filter(|(a, b)| a.0 != BACKGROUND || b.0 != BACKGROUND);
+    let gaps: Vec<f64> = shown.map(|(a, b)| difference(a.0, b.0).into()).collect();
+    assert!(gaps.len() > 500, "little is shown");
+    (
+        gaps.iter().sum::<f64>() / gaps.len() as f64,
+        gaps.iter().filter(|&&gap| gap > 24.0).count() as f64 / gaps.len() as f64,
+    )
+}
+
+/// Signed, in the file's own units.
+pub fn volume(mesh: &Mesh) -> f64 {
+    let cone = |triangle| {
+        let [a, b, c] = mesh.corners(triangle).map(|corner| corner.as_dvec3());
+        a.dot(b.cross(c)) / 6.0
+    };
+    (0..mesh.triangles().len() as u32).map(cone).sum::<f64>() * mesh.fit().size.powi(3)
+}
+
+/// Soft and hard paint in several colours, all round a model of about the ball's size.
+pub const PATTERN: &str = r##"Gradient(from: (-1, -1, 0), to: (1, 1, 0), color: "#20a040", to_color: "#f0e060"),
+    Brush(color: "#c0392b", radius: 0.08, hardness: 1, reach: Through), Stroke(points: [(-1, 0.3, 0.4), (0, 0, 1), (1, -0.5, 0.3), (0, -0.5, -1)]),
+    Brush(color: "#101030", radius: 0.3, hardness: 0), Stroke(points: [(0.2, 1, 0.6), (0.2, 0.3, 1)])"##;
 
 pub struct Studio {
     pub editor: Editor,
@@ -155,6 +182,27 @@ impl Studio {
         let message = self.try_run(command).unwrap_err().to_string();
         assert!(state(self) == before, "{command} changed something");
         message
+    }
+
+    /// Opens a file of this test's in another editor, with the same camera.
+    pub fn reopened(&self, name: &str, resolution: u32) -> Self {
+        let (mut other, view) = (Self::empty_with_gpu(), self.editor.view());
+        let opened = other.apply(Command::Open {
+            path: self.path(name),
+            resolution: Some(resolution),
+            branching: None,
+        });
+        assert_eq!(opened.unwrap().warnings(), [""; 0]);
+        let Camera { eye, target, up, ortho_height, .. } = view.camera;
+        let [eye, target, up] = [eye, target, up].map(Some);
+        other
+            .apply(Command::Camera { eye, target, up, fov: None, ortho_height, size: Some(view.size) })
+            .unwrap();
+        other
+    }
+
+    pub fn mesh(&self) -> &Mesh {
+        self.skin().tree().mesh()
     }
 
     pub fn skin(&self) -> &Canvas {

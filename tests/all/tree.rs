@@ -88,12 +88,13 @@ fn a_dot_keeps_its_amount_of_paint_as_it_recedes() {
 fn normals_are_smooth_on_a_ball_and_sharp_on_a_box() {
     let normal = |packed: [i16; 4]| Vec3::from([0, 1, 2].map(|axis| f32::from(packed[axis]))).normalize();
     let mesh = ball().into_mesh().unwrap();
-    let shaded = ShadedMesh::new(&mesh);
+    let shaded = ShadedMesh::new(mesh.positions(), mesh.triangles());
     assert_eq!(shaded.vertices.len(), mesh.positions().len());
     for vertex in shaded.vertices {
         assert!(normal(vertex.normal).angle_between(mesh.fit().to_world(vertex.position).as_vec3()) < 0.02);
     }
-    let shaded = ShadedMesh::new(&slab(Soup::default(), 0.0, 1.0).into_mesh().unwrap());
+    let mesh = slab(Soup::default(), 0.0, 1.0).into_mesh().unwrap();
+    let shaded = ShadedMesh::new(mesh.positions(), mesh.triangles());
     assert_eq!(shaded.vertices.len(), 24);
     assert!(shaded.vertices.iter().all(|vertex| normal(vertex.normal).abs().max_element() == 1.0));
 }

@@ -12,6 +12,7 @@ use crate::{
     document::{Document, Model, Spill},
     formats::{Fault, Opened, from_ron},
     layers::{Canvas, Channel, Layer, LayerSettings, Target},
+    look::Page,
     mesh::Mesh,
     progress::Progress,
     tree::{BRICK_TEXELS, Detail, Level, Mask, Sheets, Texels, Tree},
@@ -44,7 +45,7 @@ pub fn read(text: &str, progress: &Progress) -> Result<Opened, Fault> {
             return Err(damaged("its liquid does not add up"));
         }
     }
-    Ok(Opened { document, spill, camera: Some(project.camera) })
+    Ok(Opened { document, spill, camera: Some(project.camera), warnings: Vec::new(), unfinished: None })
 }
 
 /// Says why a file does not parse as a project, if there is more to it than a syntax error.
@@ -80,6 +81,20 @@ impl Reader<'_> {
         let mut model = Model::with_skin(entry.name, self.canvas(entry.skin, Tree::new(Arc::clone(&mesh)))?);
         if let Some(interior) = entry.interior {
             model.interior = self.canvas(interior, Tree::solid(mesh))?;
+        }
+        model.source.unit = entry.unit;
+        if let Some(mapping) = entry.mapping {
+            let faces = self.records(mapping.faces, "UVs")?.concat();
+            let page = |(name, chunks): &(String, Chunks)| {
+                Ok(Page {
+                    name: name.clone(),
+                    bytes: self.records::<u8>(*chunks, "a texture")?.concat().into(),
+                })
+            };
+            let pages = mapping.pages.iter().map(page).collect::<Result<_, Fault>>()?;
+            let mapping =
+                mapping.resolve(&faces, pages).filter(|_| faces.len() == model.mesh().triangles().len());
+            model.source.mapping = Some(mapping.ok_or_else(|| damaged("a model's own UVs do not fit it"))?);
         }
         Ok(model)
     }

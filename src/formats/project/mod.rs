@@ -3,6 +3,7 @@
 
 mod chunk;
 mod load;
+mod mapping;
 mod save;
 mod setup;
 
@@ -11,19 +12,22 @@ use std::collections::BTreeMap;
 use bytemuck::{Pod, Zeroable};
 use serde::{Deserialize, Serialize};
 
-use self::setup::SetupEntry;
 pub use self::{load::read, save::Snapshot};
+use self::{
+    mapping::{FaceRecord, MappingEntry},
+    setup::SetupEntry,
+};
 use crate::{
     color::Srgb,
     document::Masses,
     layers::{Adjustment, BlendMode},
-    mesh::{CubeFit, Part, Placement},
+    mesh::{CubeFit, Part, Placement, Unit},
     tree::{BrickKey, Wall},
     view::Camera,
 };
 
 pub const EXTENSION: &str = "ron";
-const VERSION: u32 = 2;
+const VERSION: u32 = 3;
 const COLOR_CHANNEL: &str = "color";
 const MASK_CHANNEL: &str = "mask";
 
@@ -64,6 +68,10 @@ struct ModelEntry {
     skin: CanvasEntry,
     #[serde(default)]
     interior: Option<CanvasEntry>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    unit: Option<Unit>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    mapping: Option<MappingEntry>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -110,7 +118,7 @@ struct ChannelEntry {
 
 /// A run of the project's chunks: the first one's index, and how many.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
-struct Chunks(usize, usize);
+pub struct Chunks(usize, usize);
 
 fn opaque() -> f32 {
     1.0

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::*;
 use crate::{
     color::Texel,
-    document::{Document, Spill},
+    document::{Document, Mapping, Source, Spill},
     formats::{FileError, atomic, expect_extension, text},
     layers::{Canvas, Channel, Layer, LayerSettings},
     mesh::Mesh,
@@ -28,9 +28,11 @@ pub struct Snapshot {
     setup: SetupEntry,
     spill: Spill,
     active_model: usize,
-    /// Each with its skin and its interior.
-    models: Vec<(String, Arc<Mesh>, [CanvasSnapshot; 2])>,
+    models: Vec<ModelSnapshot>,
 }
+
+/// With its name, its skin and its interior.
+type ModelSnapshot = (String, Source, Arc<Mesh>, [CanvasSnapshot; 2]);
 
 struct CanvasSnapshot {
     detail: Detail,
@@ -46,6 +48,7 @@ impl Snapshot {
         let models = models.map(|m| {
             (
                 m.name.clone(),
+                m.source.clone(),
                 Arc::clone(m.skin.tree().mesh()),
                 [&m.skin, &m.interior].map(CanvasSnapshot::new),
             )
@@ -67,7 +70,7 @@ impl Snapshot {
     pub fn save(self, path: &Path, progress: &Progress) -> Result<u64, FileError> {
         expect_extension(path, "project", EXTENSION)?;
         let mut chunks = ChunkList::default();
-        let entry = |(name, mesh, [skin, interior]): (String, Arc<Mesh>, [CanvasSnapshot; 2])| {
+        let entry = |(name, source, mesh, [skin, interior]): ModelSnapshot| {
             progress.report("Packing the mesh", 0.0);
             ModelEntry {
                 name,
@@ -78,6 +81,8 @@ impl Snapshot {
                 triangles: chunks.add(mesh.triangles(), MESH_RECORDS_PER_CHUNK, <[_]>::to_vec),
                 skin: skin.pack(&mut chunks, progress),
                 interior: Some(interior.pack(&mut chunks, progress)),
+                unit: source.unit,
+                mapping: source.mapping.map(|mapping| pack_mapping(&mapping, &mesh, &mut chunks)),
             }
         };
         let models = self.models.into_iter().map(entry).collect();
@@ -161,6 +166,19 @@ impl CanvasSnapshot {
             layers: self.layers.into_iter().enumerate().map(entry).collect(),
         }
     }
+}
+
+fn pack_mapping(mapping: &Mapping, mesh: &Mesh, chunks: &mut ChunkList) -> MappingEntry {
+    let triangles: Vec<u32> = (0..mesh.triangles().len() as u32).collect();
+    let faces = chunks.add(&triangles, MESH_RECORDS_PER_CHUNK, |own| {
+        own.iter().map(|&triangle| FaceRecord::of(&mapping.look, triangle)).collect()
+    });
+    let pages = mapping
+        .look
+        .pages
+        .iter()
+        .map(|page| (page.name.clone(), chunks.add(&page.bytes, chunk::MOST_BYTES / 4, <[_]>::to_vec)));
+    MappingEntry::new(mapping, faces, pages.collect())
 }
 
 fn pack_channel(channel: Channel, chunks: &mut ChunkList) -> ChannelEntry {

@@ -23,6 +23,7 @@ pub struct SetupEntry {
     symmetry: Symmetry,
     confine: Confine,
     palette: Vec<Srgb>,
+    filaments: Vec<Srgb>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -43,7 +44,7 @@ struct ViewEntry {
 
 impl SetupEntry {
     pub fn of(document: &Document) -> Self {
-        let Setup { sections, caps, parts, views, liquid, taps, symmetry, confine, palette } =
+        let Setup { sections, caps, parts, views, liquid, taps, symmetry, confine, palette, filaments } =
             document.setup().clone();
         let entry = |PartId { model, part }| PartEntry {
             model,
@@ -65,6 +66,7 @@ impl SetupEntry {
             symmetry,
             confine,
             palette,
+            filaments,
             views: views.into_iter().map(view).collect(),
         }
     }
@@ -93,6 +95,7 @@ impl SetupEntry {
             symmetry: self.symmetry,
             confine: self.confine,
             palette: self.palette,
+            filaments: self.filaments,
             parts: self
                 .parts
                 .into_iter()

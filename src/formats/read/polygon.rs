@@ -4,30 +4,37 @@ use glam::DVec3;
 
 use crate::mesh::Triangle;
 
-pub fn triangulate(face: &[u32], positions: &[DVec3], triangles: &mut Vec<Triangle>) {
-    let point = |vertex: u32| positions[vertex as usize];
-    let normal = |[a, b, c]: Triangle| (point(b) - point(a)).cross(point(c) - point(a));
-    match *face {
-        [] | [_] | [_, _] => {}
-        [a, b, c] => triangles.push([a, b, c]),
+/// `add` is given each triangle's corners, counted round the face from 0.
+#[inline]
+pub fn triangulate(corners: usize, point: impl Fn(usize) -> DVec3, mut add: impl FnMut([usize; 3])) {
+    let normal = |[a, b, c]: [usize; 3]| (point(b) - point(a)).cross(point(c) - point(a));
+    match corners {
+        0..3 => {}
+        3 => add([0, 1, 2]),
         // A diagonal lies inside if the halves face the same way.
-        [a, b, c, d] if normal([a, b, c]).dot(normal([a, c, d])) > 0.0 => {
-            triangles.extend([[a, b, c], [a, c, d]])
+        4 if normal([0, 1, 2]).dot(normal([0, 2, 3])) > 0.0 => {
+            [[0, 1, 2], [0, 2, 3]].into_iter().for_each(add)
         }
-        [a, b, c, d] => triangles.extend([[a, b, d], [b, c, d]]),
-        [first, ..] => {
-            let facing: DVec3 = face.windows(2).map(|edge| normal([first, edge[0], edge[1]])).sum();
+        4 => [[0, 1, 3], [1, 2, 3]].into_iter().for_each(add),
+        _ => {
+            let facing: DVec3 = (1..corners).map(|corner| normal([0, corner - 1, corner])).sum();
             let (u, v) = facing.normalize_or(DVec3::Z).any_orthonormal_pair();
-            let flat = face.iter().map(|&vertex| point(vertex) - point(first)).map(|p| [p.dot(u), p.dot(v)]);
+            let flat = (0..corners).map(|corner| point(corner) - point(0)).map(|p| [p.dot(u), p.dot(v)]);
             let mut ears: Vec<u32> = Vec::new();
             earcut::Earcut::new().earcut(flat, &[], &mut ears);
             let mut ears = ears.as_chunks().0.to_vec();
             // In rising order, a triangle's corners go round the way that the face's do.
             ears.iter_mut().for_each(|ear: &mut Triangle| ear.sort_unstable());
-            restore_straight_corners(face.len() as u32, &mut ears);
-            triangles.extend(ears.into_iter().map(|ear| ear.map(|corner| face[corner as usize])));
+            restore_straight_corners(corners as u32, &mut ears);
+            ears.into_iter().for_each(|ear| add(ear.map(|corner| corner as usize)));
         }
     }
+}
+
+/// The triangles of a strip, all wound as its first is.
+pub fn strip(corners: usize) -> impl Iterator<Item = [usize; 3]> {
+    (2..corners)
+        .map(|last| if last % 2 == 0 { [last - 2, last - 1, last] } else { [last - 1, last - 2, last] })
 }
 
 /// Ear clipping may skip a corner where the outline runs straight on. The neighbouring face has

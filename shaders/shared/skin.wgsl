@@ -1,0 +1,38 @@
+// A model's painted skin. The shader that uses it gives a vertex stage, and `paint_at`.
+
+// Whether the section planes may cross these triangles.
+override CLIPPED: bool;
+
+struct Varyings {
+    @builtin(position) clip: vec4f,
+    // With several samples a pixel's centre may miss the triangle, but its centroid never does.
+    // Mesa's software driver corrects for perspective at the centre even so, which scales the
+    // position off the surface. The fourth number, 1 at each vertex, is scaled alike and undoes that.
+    @location(0) @interpolate(perspective, centroid) at_centroid: vec4f,
+    // Centroids are unevenly spaced, so derivatives are taken of this one.
+    @location(1) at_center: vec3f,
+    // In the cube.
+    @location(2) @interpolate(perspective, centroid) normal: vec3f,
+    @location(3) @interpolate(perspective, centroid) uv: vec2f,
+}
+
+fn place(position: vec3f, normal: vec3f, uv: vec2f) -> Varyings {
+    return Varyings(model.clip_from_cube * vec4f(position, 1.0), vec4f(position, 1.0), position, normal, uv);
+}
+
+@fragment
+fn fragment(in: Varyings, @builtin(front_facing) front: bool) -> @location(0) vec4f {
+    let position = in.at_centroid.xyz / in.at_centroid.w;
+    let across = dpdx(in.at_center);
+    let down = dpdy(in.at_center);
+    // DirectX 12 has no clip distances.
+    let above = vec4f(position, 1.0) * model.planes > vec3f(0.0);
+    if CLIPPED && select(any(above), all(above), model.corner != 0u) {
+        discard;
+    }
+    let side = select(-1.0, 1.0, front);
+    let paint = paint_at(in, position, across, down, side);
+    let turned = model.view_from_cube * vec4f(in.normal * side, 0.0);
+    let color = shade(paint.rgb, paint.a, position, turned.xyz);
+    return vec4f(with_cursor(color, position, across, down), 1.0);
+}

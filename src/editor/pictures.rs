@@ -1,0 +1,147 @@
+//! Pictures of any size, drawn in tiles and written a strip at a time, and turntables of them.
+
+use std::{f64::consts::TAU, io, path::Path};
+
+use glam::{DVec2, UVec2};
+use image::{GenericImage, GenericImageView, RgbaImage};
+
+use super::{CommandError, Editor, Export, Outcome, outcome::ensure};
+use crate::{
+    color::Srgb,
+    document::CapStyle,
+    formats::{self, Files},
+    gpu::Gpu,
+    render::{Frame, Shading},
+    view::View,
+};
+
+pub const LARGEST_PICTURE: u32 = 65_535;
+const MOST_FRAMES: u32 = 3600;
+/// With its four samples and their depths, a tile takes 150 MB of the GPU.
+const TILE: u32 = 2048;
+/// A line or a drop whose middle is this many pixels outside a tile may still reach into it.
+const OVERLAP: u32 = 8;
+
+/// How a picture differs from the viewport.
+#[derive(Clone, Copy, Default)]
+pub struct Picturing {
+    pub size: Option<UVec2>,
+    pub shading: Option<Shading>,
+    pub background: Option<Srgb>,
+    pub transparent: bool,
+    /// Whether caps have their outline, hatching, interference and translucency. By default an unlit
+    /// picture has none, so that it holds the stored colours exactly.
+    pub marks: Option<bool>,
+}
+
+/// A viewport of a picture's shape, which a GPU can hold.
+pub fn viewport_for(picture: UVec2) -> UVec2 {
+    let shrink = f64::from(picture.max_element().div_ceil(Gpu::LARGEST_PICTURE).max(1));
+    (picture.as_dvec2() / shrink).ceil().as_uvec2()
+}
+
+impl Editor {
+    /// With nothing of the interface in it.
+    fn picture_frame(&self, how: Picturing) -> Result<Frame, CommandError> {
+        let (frame, shading) = (self.frame()?, how.shading.unwrap_or(self.settings.shading));
+        let size = how.size.unwrap_or(frame.view.size);
+        ensure(
+            size.min_element() > 0 && size.max_element() <= LARGEST_PICTURE,
+            &format!("size must be from 1 to {LARGEST_PICTURE} pixels each way"),
+        )?;
+        let caps = if how.marks.unwrap_or(shading != Shading::Unlit) { frame.caps } else { CapStyle::PLAIN };
+        let Picturing { background, transparent, .. } = how;
+        Ok(Frame { view: View { size, ..frame.view }, shading, background, transparent, caps, ..frame })
+    }
+
+    /// The viewport's picture.
+    pub fn picture(
+        &mut self,
+        shading: Option<Shading>,
+        background: Option<Srgb>,
+        marks: Option<bool>,
+    ) -> Result<image::RgbImage, CommandError> {
+        let frame = self.picture_frame(Picturing { shading, background, marks, ..Picturing::default() })?;
+        Ok(image::DynamicImage::from(self.draw_whole(&frame)?).into_rgb8())
+    }
+
+    fn draw_whole(&mut self, frame: &Frame) -> Result<RgbaImage, CommandError> {
+        self.draw_frame(frame, false)?;
+        Ok(self.display.as_ref().and_then(|display| display.read()).expect("a picture was just drawn")?)
+    }
+
+    /// The rows of a frame from `top`, up to a tile's height.
+    fn draw_strip(&mut self, frame: &Frame, top: u32) -> Result<RgbaImage, CommandError> {
+        let size = frame.view.size;
+        if size.max_element() <= TILE {
+            return self.draw_whole(frame);
+        }
+        let mut strip = RgbaImage::new(size.x, TILE.min(size.y - top));
+        for left in (0..size.x).step_by(TILE as usize) {
+            let (corner, own) = (UVec2::new(left, top), UVec2::new(TILE.min(size.x - left), strip.height()));
+            let view = frame.view.tile(corner.as_dvec2() - f64::from(OVERLAP), own + 2 * OVERLAP);
+            let rows =
+                [top, top + own.y + 2 * OVERLAP].map(|row| (row as f32 - OVERLAP as f32) / size.y as f32);
+            let tile = self.draw_whole(&Frame { view, rows, ..*frame })?;
+            strip
+                .copy_from(&*tile.view(OVERLAP, OVERLAP, own.x, own.y), left, 0)
+                .expect("the tile is within the strip");
+        }
+        Ok(strip)
+    }
+
+    /// Returns the file's size.
+    fn write_frame(&mut self, path: &Path, frame: &Frame, mark: Option<&str>) -> Result<u64, CommandError> {
+        let (size, mut failure) = (frame.view.size, None);
+        let written = formats::write_strips(path, size, frame.transparent, mark, |top| {
+            let strip = ensure(self.progress.is_wanted(), "the export was cancelled")
+                .and_then(|()| self.draw_strip(frame, top));
+            strip.map_err(|error| failure = Some(error)).map_err(|()| io::Error::other("drawing failed"))
+        });
+        failure.map_or_else(|| Ok(written?), Err)
+    }
+
+    /// Returns the file's size.
+    pub(super) fn render(&mut self, path: &Path, how: Picturing) -> Result<u64, CommandError> {
+        let frame = self.picture_frame(how)?;
+        self.write_frame(path, &frame, None)
+    }
+
+    pub(super) fn export_pictures(
+        &mut self,
+        export: &Export,
+        mut files: Files,
+    ) -> Result<Outcome, CommandError> {
+        let Export { size, shading, transparent, turntable, .. } = *export;
+        ensure(
+            turntable.is_none_or(|frames| (1..=MOST_FRAMES).contains(&frames)),
+            &format!("turntable must be from 1 to {MOST_FRAMES} frames"),
+        )?;
+        let mut frame =
+            self.picture_frame(Picturing { size, shading, transparent, ..Picturing::default() })?;
+        // Lines keep their width against the picture.
+        frame.pixels_per_point = (frame.view.size.y as f32 / self.view.size.y as f32).max(1.0);
+        let numbered = |number| {
+            let name = files.side_name(&[&format!("{number:04}")], "png");
+            files.beside(&name)
+        };
+        let paths =
+            turntable.map_or(vec![export.path.clone()], |frames| (1..=frames).map(numbered).collect());
+        self.may_replace(export, &files, &paths)?;
+
+        let (first, mut bytes) = (frame.view, 0);
+        for (index, path) in paths.iter().enumerate() {
+            self.progress.report("Drawing", index as f32 / paths.len() as f32);
+            frame.view = first;
+            if index > 0 {
+                frame.view.orbit(DVec2::X * TAU * index as f64 / paths.len() as f64, frame.bounds.center());
+            }
+            bytes += self.write_frame(path, &frame, Some(&files.mark))?;
+        }
+        let (files, warnings) = (
+            paths.iter().map(|path| path.display().to_string()).collect(),
+            self.softened().into_iter().collect(),
+        );
+        Ok(Outcome::Exported { bytes, files, triangles: 0, filaments: Vec::new(), warnings })
+    }
+}
