@@ -1,6 +1,7 @@
 //! Reducing paint to the few colours that a printer has loaded.
 
 use glam::{Mat3, Vec2, Vec3};
+use rayon::prelude::*;
 
 use super::{Colors, Face};
 use crate::{
@@ -11,9 +12,12 @@ use crate::{
 };
 
 const SAMPLES: f64 = 20_000.0;
-const ROUNDS: usize = 12;
+/// Of sRGB values that are counted together.
+const BIN: u8 = 12;
+/// A missing hue is missed more than a missing shade.
+const HUE_WEIGHT: f32 = 3.0;
 /// Colours nearer than this, in Oklab, are not worth a filament each.
-const ALIKE: f32 = 0.05;
+const ALIKE: f32 = 0.08;
 
 /// Ottosson's space, in which distances are about as the eye judges them. `model.wgsl` has a twin.
 fn oklab(linear: Vec3) -> Vec3 {
@@ -26,54 +30,46 @@ fn oklab(linear: Vec3) -> Vec3 {
     LAB * (CONES * linear).map(f32::cbrt)
 }
 
-fn nearest(centers: &[Vec3], point: Vec3) -> usize {
-    (0..centers.len()).min_by_key(|&index| centers[index].distance_squared(point).to_bits()).unwrap_or(0)
-}
-
 /// Tells the index of the filament that is most like a colour in linear light.
 pub fn nearest_filament(filaments: &[Srgb]) -> impl Fn(Vec3) -> usize + Sync + use<> {
     let centers: Vec<Vec3> = filaments.iter().map(|filament| oklab(filament.to_linear())).collect();
-    move |color| nearest(&centers, oklab(color))
-}
-
-/// Up to so many colours that stand for the skins best, by k-means, from the commonest.
-pub fn suggest_filaments(document: &Document, most: usize) -> Vec<Srgb> {
-    let samples = samples(document);
-    let mut centers: Vec<Vec3> = Vec::new();
-    let mut members: Vec<Vec<(Vec3, Vec3)>> = Vec::new();
-    for _ in 0..most {
-        // The next begins at a colour that is far from those so far, but not at a stray one.
-        let gap = |lab: Vec3| centers.iter().map(|center| center.distance(lab)).fold(f32::MAX, f32::min);
-        let mut gaps: Vec<(f32, Vec3)> = samples.iter().map(|&(_, lab)| (gap(lab), lab)).collect();
-        let (_, &mut (gap, seed), _) =
-            gaps.select_nth_unstable_by(samples.len() / 1000, |a, b| b.0.total_cmp(&a.0));
-        if gap < ALIKE {
-            break;
-        }
-        centers.push(seed);
-        for _ in 0..ROUNDS {
-            members = vec![Vec::new(); centers.len()];
-            samples.iter().for_each(|&sample| members[nearest(&centers, sample.1)].push(sample));
-            members.retain(|own| !own.is_empty());
-            centers = members
-                .iter()
-                .map(|own| own.iter().map(|sample| sample.1).sum::<Vec3>() / own.len() as f32)
-                .collect();
-        }
+    move |color| {
+        let place = oklab(color);
+        (0..centers.len()).min_by_key(|&index| centers[index].distance_squared(place).to_bits()).unwrap_or(0)
     }
-    members.sort_by_key(|own| std::cmp::Reverse(own.len()));
-    // The median is a colour that was really painted, where the mean is muddied by soft edges.
-    let median = |own: &Vec<(Vec3, Vec3)>| {
-        Srgb::from_linear(Vec3::from_array(std::array::from_fn(|channel| {
-            let mut values: Vec<f32> = own.iter().map(|sample| sample.0[channel]).collect();
-            *values.select_nth_unstable_by(own.len() / 2, f32::total_cmp).1
-        })))
-    };
-    members.iter().map(median).collect()
 }
 
-/// Spread evenly over the area, in linear light and in Oklab.
-fn samples(document: &Document) -> Vec<(Vec3, Vec3)> {
+/// Up to so many of the skins' own colours that stand for all of them best. The commonest is first, and
+/// each next is the one that brings the surface nearest to its paint.
+pub fn suggest_filaments(document: &Document, most: usize) -> Vec<Srgb> {
+    let mut samples = samples(document);
+    let bin = |color: &Srgb| color.0.map(|channel| channel / BIN);
+    samples.sort_unstable_by_key(|color| (bin(color), color.0));
+    // Each bin's commonest colour, its place, its weight, and its gap to the nearest that is chosen.
+    let shade = |own: &[Srgb]| {
+        let color = own.chunk_by(|a, b| a == b).max_by_key(|same| same.len()).map_or(own[0], |same| same[0]);
+        (color, oklab(color.to_linear()) * Vec3::new(1.0, HUE_WEIGHT, HUE_WEIGHT), own.len() as f32, f32::MAX)
+    };
+    let mut shades: Vec<(Srgb, Vec3, f32, f32)> =
+        samples.chunk_by(|a, b| bin(a) == bin(b)).map(shade).collect();
+    let (mut chosen, mut next) = (Vec::new(), shades.iter().copied().max_by_key(|shade| shade.2.to_bits()));
+    while let Some((color, place, ..)) = next.filter(|_| chosen.len() < most) {
+        chosen.push(color);
+        shades.iter_mut().for_each(|shade| shade.3 = shade.3.min(shade.1.distance(place)));
+        let gain = |place: Vec3| {
+            shades.iter().map(|shade| shade.2 * (shade.3 - shade.1.distance(place)).max(0.0)).sum::<f32>()
+        };
+        next = shades
+            .par_iter()
+            .copied()
+            .filter(|shade| shade.3 > ALIKE)
+            .max_by_key(|shade| gain(shade.1).to_bits());
+    }
+    chosen
+}
+
+/// Spread evenly over the area.
+fn samples(document: &Document) -> Vec<Srgb> {
     let (spacing, mut samples, mut passed) =
         (document.meshes().map(|mesh| mesh.area()).sum::<f64>() / SAMPLES, Vec::new(), 0.0);
     for (model, mesh) in document.meshes().enumerate() {
@@ -90,7 +86,7 @@ fn samples(document: &Document) -> Vec<(Vec3, Vec3)> {
                     interpolate(mesh.corners(triangle), Vec3::new(0.0, spot.x, spot.y)),
                     Level::FINEST,
                 );
-                samples.push((color, oklab(color)));
+                samples.push(Srgb::from_linear(color));
             }
         }
     }

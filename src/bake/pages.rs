@@ -63,8 +63,9 @@ impl OwnPages {
 }
 
 impl Baker<'_> {
-    /// The model's pages, at their own size. `size` is for a model that has UVs and no page.
-    pub fn own_pages(&mut self, size: Option<u32>) -> Result<OwnPages, BakeError> {
+    /// The model's pages, at their own size. `size` is for a model that has UVs and no page. They are `alone`
+    /// if nothing else will carry the paint of faces that have no place on them.
+    pub fn own_pages(&mut self, size: Option<u32>, alone: bool) -> Result<OwnPages, BakeError> {
         let mapping =
             self.model.source.mapping.as_ref().ok_or_else(|| BakeError::NoUvs(self.model.name.clone()))?;
         let (look, mesh) = (&mapping.look, self.model.mesh());
@@ -156,7 +157,7 @@ impl Baker<'_> {
             let tally = |weights| {
                 let new =
                     painted[triangle as usize].then(|| change(triangle, weights, Level::FINEST)).flatten();
-                let wrong = own.place(triangle).is_some_and(|(texture, uvs)| {
+                let wrong = own.place(triangle).map_or(alone && new.is_some(), |(texture, uvs)| {
                     let texture = own.textures[texture as usize];
                     let read = |pages: &Pixels| {
                         Srgb::from_linear(
@@ -175,7 +176,7 @@ impl Baker<'_> {
         let tally: Vec2 = tallies.sum();
         if tally.y > MOST_WRONG * tally.x {
             self.warnings.push(format!(
-                "the UVs of {:?} overlap, repeat or are too crowded where it is painted, so some paint is missing or shows in \
+                "the UVs of {:?} overlap, repeat or are lacking where it is painted, so some paint is missing or shows in \
                  other places too; a new atlas keeps all of it",
                 self.model.name
             ));

@@ -39,7 +39,7 @@ impl Baker<'_> {
         let (mut uvs, mut texture_of) = (vec![[Vec2::ZERO; 3]; count], vec![None; count]);
         let (mut textures, mut pages) = (Vec::new(), Vec::new());
         if keep_uvs {
-            let own = self.own_pages(size)?;
+            let own = self.own_pages(size, false)?;
             for (index, &face) in figure.faces.iter().enumerate() {
                 if let Face::Skin(triangle) = face
                     && let Some((texture, own_uvs)) = own.plain_place(triangle)

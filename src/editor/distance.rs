@@ -21,7 +21,7 @@ const USUAL_DENSITY: f32 = 450.0;
 #[derive(Default)]
 pub struct Oven {
     baking: Option<Baking>,
-    /// Those that have no atlas, being in too many pieces.
+    /// Those that have no atlas, being in too many pieces, or whose baking failed.
     hopeless: Vec<Mesh>,
 }
 
@@ -75,8 +75,12 @@ impl Oven {
         let (gpu, known, (sender, result)) =
             (gpu.holding(), model.distant.as_ref().map(|own| Arc::clone(&own.atlas)), mpsc::channel());
         // On a thread of its own, so that a stroke meanwhile does not queue behind it.
-        let pool =
-            rayon::ThreadPoolBuilder::new().num_threads(1).build().expect("the system has threads to give");
+        // If it fails, the model is drawn from its tree as before.
+        let pool = rayon::ThreadPoolBuilder::new()
+            .num_threads(1)
+            .panic_handler(drop)
+            .build()
+            .expect("the system has threads to give");
         pool.spawn(move || {
             let mesh = skin.tree().mesh();
             if let Some(atlas) = known.clone().or_else(|| Distant::new(mesh).map(Arc::new)) {

@@ -232,7 +232,7 @@ impl Editor {
             } else if export.textures_only {
                 pages.extend(
                     keeps_uvs(model)
-                        .then(|| baker.own_pages(export.texture_size))
+                        .then(|| baker.own_pages(export.texture_size, true))
                         .transpose()?
                         .into_iter()
                         .flat_map(|own| own.pages),

@@ -14,6 +14,7 @@ use super::{
 use crate::{
     document::Document,
     editor::{Command, Editor},
+    render::Shading,
 };
 
 const SIDE_PANEL_WIDTH: f32 = 280.0;
@@ -61,6 +62,9 @@ impl Panels {
                 actions.extend(
                     theme::tabs(ui, tabs, self.tab).filter(|&tab| tab != self.tab).map(Action::ToggleTab),
                 );
+                if self.tab != Tab::Export && editor.settings().shading == Shading::Filaments {
+                    actions.push(Command::shading(Shading::Shaded).into());
+                }
                 if self.tab == Tab::Paint {
                     Panel::bottom("layers").frame(theme::dock()).resizable(false).show(ui, |ui| {
                         theme::section(ui, "Layers", |ui| {

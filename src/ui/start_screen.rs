@@ -43,7 +43,7 @@ impl StartScreen {
             if theme::button(ui, "Open a model or project…", true).clicked() {
                 actions.push(Action::Choose(Purpose::Open));
             }
-            ui.weak("or drop an OBJ file on this window");
+            ui.weak("or drop an OBJ, STL, PLY, glTF, GLB or 3MF file on this window");
             ui.add_space(30.0);
             ui.label("Try a sample");
             ui.add_space(4.0);

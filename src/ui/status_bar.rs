@@ -3,7 +3,10 @@
 use egui::{Color32, Context, Label, RichText, Sides, Ui};
 
 use super::{background::Running, dialogs, inspector::grouped, theme};
-use crate::editor::{Editor, Tool};
+use crate::{
+    editor::{Editor, Tool},
+    layers::Channel,
+};
 
 const NOTICE_SECONDS: f64 = 6.0;
 
@@ -35,7 +38,7 @@ impl StatusBar {
                 (sentence(text), *color)
             }
             (None, Some(warning)) => (sentence(&warning), theme::WARNING),
-            (None, None) => part.map_or((hint(editor.tool()), theme::WEAK), |name| {
+            (None, None) => part.map_or((hint(editor), theme::WEAK), |name| {
                 (format!("Under the pointer: {name}"), theme::TEXT)
             }),
         };
@@ -55,8 +58,14 @@ impl StatusBar {
     }
 }
 
-fn hint(tool: Tool) -> String {
-    let using = match tool {
+fn hint(editor: &Editor) -> String {
+    let empty = editor
+        .document()
+        .is_ok_and(|document| *document.active_model().skin.active_channel() == Channel::default());
+    let using = match editor.tool() {
+        Tool::Smudge | Tool::Blur | Tool::Clone if empty => {
+            "This tool works on the active layer, which is empty: choose one with paint"
+        }
         Tool::Brush => "Drag to paint, with Shift in a straight line",
         Tool::Smudge => "Drag to smudge",
         Tool::Blur => "Drag to blur",

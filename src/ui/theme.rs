@@ -143,6 +143,7 @@ pub fn tile(ui: &Ui, response: &Response, name: &str, selected: bool, resting: C
 pub fn tabs<T: Copy + PartialEq, const N: usize>(ui: &mut Ui, tabs: [(T, &str); N], shown: T) -> Option<T> {
     let frame = Frame::new().fill(WELL).inner_margin(Margin::symmetric(12, 6)).show(ui, |ui| {
         ui.visuals_mut().selection.bg_fill = HOVERED;
+        (ui.spacing_mut().item_spacing.x, ui.spacing_mut().button_padding.x) = (2.0, 2.0);
         ui.columns_const(|columns: &mut [Ui; N]| {
             let clicked = columns.iter_mut().zip(tabs).filter_map(|(ui, (tab, name))| {
                 ui.add_sized(vec2(ui.available_width(), 24.0), Button::selectable(tab == shown, name))

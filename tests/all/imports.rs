@@ -283,6 +283,15 @@ fn a_gltf_texture_is_moved_and_tinted_as_its_material_says() {
         ),
     );
     assert_eq!(quarter_colors(&mut studio), [GREEN, [128, 0, 0], [128, 255, 255], BLUE]);
+
+    // A quarter turn takes (u, v) to (v, -u).
+    let map = json!({"index": 0, "extensions": {"KHR_texture_transform": {"rotation": std::f64::consts::FRAC_PI_2}}});
+    open(
+        &mut studio,
+        "a.gltf",
+        gltf(json!([{"mesh": 0}]), json!({"pbrMetallicRoughness": {"baseColorTexture": map}})),
+    );
+    assert_eq!(quarter_colors(&mut studio), [BLUE, RED, WHITE, GREEN]);
 }
 
 #[test]

@@ -237,3 +237,14 @@ fn a_project_of_format_2_opens_whole() {
     let colors = studio.colors(probes.map(DVec3::from));
     assert!(colors.iter().zip(expected).all(|(&a, b)| difference(a, b) <= 1), "{colors:?}");
 }
+
+#[test]
+fn a_project_of_format_3_opens_whole() {
+    let mut studio = Studio::empty();
+    studio.apply(Command::open(repository().join("tests/projects/format-3.ron"))).unwrap();
+    assert_eq!((studio.color(0.25, 0.75, 0.0), studio.color(0.75, 0.25, 0.0)), ([0, 0, 255], RED));
+    assert_eq!(studio.editor.document().unwrap().setup().filaments.len(), 2);
+    studio.run(r#"Export(path: "$/a.png", textures_only: true)"#);
+    let page = image::open(studio.path("a.png")).unwrap().into_rgb8();
+    assert_eq!((page.dimensions(), page[(4, 4)].0, page[(12, 12)].0), ((16, 16), [0, 0, 255], RED));
+}

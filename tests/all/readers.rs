@@ -172,7 +172,7 @@ fn prusa_slicer_keeps_each_triangles_filament() {
 #[ignore = "needs .ci/readers and OCTOPAINT_MODELS"]
 fn real_models_have_the_colors_that_blender_shows() {
     let colored = real_models::models().into_iter().filter(|(_, row)| row[5] != "no").map(|(path, _)| path);
-    for path in colored.chain([Path::new(ASSIMP).join("glTF2/textureTransform/TextureTransformTest.gltf")]) {
+    for path in colored {
         let mut studio = Studio::empty_with_gpu();
         studio.apply(Command::Open { path: path.clone(), resolution: Some(1024), branching: None }).unwrap();
         let (mean, wrong, _) = mismatch_with_blender(&mut studio, &path);

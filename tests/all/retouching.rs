@@ -70,7 +70,8 @@ fn paint_on_uvs_that_overlap_is_kept_and_warned_of() {
 fn faces_with_no_place_on_a_page_get_an_atlas_and_bare_uvs_get_a_page() {
     let (mut studio, _) = scan(&format!("{SQUARE}v 2 0 0\nv 2 1 0\nf 5 6 3 2\n"));
     studio.run("Stroke(points: [(0.5, 0.5, 0), (1.5, 0.5, 0)])");
-    export(&mut studio, "a.glb", "keep_uvs: true");
+    assert!(export(&mut studio, "a.png", "textures_only: true").warnings()[0].contains("lacking"));
+    assert_eq!(export(&mut studio, "a.glb", "keep_uvs: true").warnings(), [""; 0]);
     assert_eq!(studio.reopened("a.glb", 128).colors([0.5, 1.5].map(|x| dvec3(x, 0.5, 0.0))), [RED; 2]);
 
     fs::write(studio.path("bare.obj"), SQUARE).unwrap();

@@ -13,7 +13,9 @@ use egui_kittest::{
 };
 use octopaint::{
     editor::{Command, Editor},
+    render::Shading,
     ui::App,
+    view::UpAxis,
 };
 
 use crate::support::*;
@@ -488,4 +490,46 @@ fn a_dropped_picture_is_placed_dragged_and_scaled_as_one_decal() {
     assert_eq!(red(&mut window), [false, true, true]);
     window.key(Modifiers::COMMAND, Key::Z);
     assert!(red(&mut window) == [false; 3] && !window.editor().has_unsaved_work());
+}
+
+#[test]
+fn an_export_asks_before_it_replaces_a_file_and_filaments_are_previewed_in_its_tab_alone() {
+    let (mut window, studio) = Window::with_ball();
+    std::fs::write(studio.path("ball_painted.glb"), "precious").unwrap();
+    window.paint(&[Vec2::ZERO]);
+    window.key(Modifiers::COMMAND | Modifiers::SHIFT, Key::E);
+    for (answer, kept) in [("Cancel", true), ("Replace", false)] {
+        window.click("Export…");
+        if window.shows("Type a path instead") {
+            window.click("Type a path instead");
+        }
+        window.key(Modifiers::NONE, Key::Enter);
+        assert!(window.shows("ball_painted.glb"));
+        window.click(answer);
+        assert_eq!(std::fs::read(studio.path("ball_painted.glb")).unwrap() == b"precious", kept);
+    }
+
+    for label in ["Format", "3MF, to print"] {
+        window.click(label);
+    }
+    window.0.get_all_by_label("Filaments").last().unwrap().click();
+    window.settle();
+    assert!(window.editor().document().unwrap().setup().filaments.len() >= 2);
+    assert_eq!(window.editor().settings().shading, Shading::Filaments);
+    window.click("Paint");
+    assert_eq!(window.editor().settings().shading, Shading::Shaded);
+}
+
+#[test]
+fn a_print_stands_upright_and_what_is_missing_from_a_model_is_said() {
+    let quirks = repository().join("tests/quirks");
+    let mut window = Window::open(Some(quirks.join("stl_ascii_no_name.stl")));
+    assert_eq!(window.editor().view().camera.up_axis, UpAxis::Z);
+    window.drop_file(quirks.join("obj_missing_mtl.obj"));
+    assert!(window.shows("is missing"));
+    window.click("OK");
+    window.drop_file(quirks.join("obj_map_kd_options.obj"));
+    window.click("Unlit");
+    assert_eq!(window.colors([Vec2::ZERO]), [[255, 128, 0]]);
+    assert_eq!(window.editor().document().unwrap().active_model().skin.level().resolution(), 2048);
 }
