@@ -49,7 +49,12 @@ fn fragment(in: Varyings) -> @location(0) vec4f {
     // Lines a point wide, which fade as they crowd together.
     let per_point = max(length(vec2f(dpdx(in.hatch), dpdy(in.hatch))), 1e-9) * frame.pixels_per_point;
     let ink = saturate(1.0 - abs(in.hatch - round(in.hatch)) / per_point) * saturate(1.5 - 4.0 * per_point);
-    let paint = look_up_in_plane(in.position, across, down);
-    let color = shade(paint.rgb + paint.a * in.color.rgb, f32(tree.finest), in.position, in.normal) * (1.0 - 0.55 * ink);
+    var paint = vec4f(0.0);
+    if shows_paint() {
+        paint = look_up_in_plane(in.position, across, down);
+    }
+    let under = select(in.color.rgb, model.base_color.rgb, SHADING == UNPAINTED);
+    let plain = shade(paint.rgb + paint.a * under, f32(tree.finest), in.position, in.normal);
+    let color = mix(plain, select(vec3f(0.0), frame.ink.rgb, SHADING >= LINES), 0.55 * ink);
     return vec4f(with_cursor(color, in.position, across, down), in.color.a);
 }

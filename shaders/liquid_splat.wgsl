@@ -78,7 +78,9 @@ struct Sums {
 @fragment
 fn fragment(in: Varyings) -> Sums {
     let depth = textureLoad(depths, vec2u(in.clip.xy), 0);
-    let falloff = saturate(1.0 - dot(in.offset.xy, in.offset.xy)) * f32(depth >= in.own_depths.x && depth <= in.own_depths.y);
+    // That sample is not at the pixel's centre.
+    let own = in.own_depths + vec2f(-0.5, 0.5) * fwidth(in.own_depths);
+    let falloff = saturate(1.0 - dot(in.offset.xy, in.offset.xy)) * f32(depth >= own.x && depth <= own.y);
     let weight = falloff * falloff;
     let descent = 4.0 * falloff * in.offset.zw / scene.radius;
     return Sums(in.tint * weight, vec4f(in.amounts, 1.0) * weight, vec4f(in.normal * weight + in.amounts.y * descent, descent));

@@ -18,6 +18,16 @@ impl Srgb {
         Vec3::new(decode(self.0[0]), decode(self.0[1]), decode(self.0[2]))
     }
 
+    /// Its values from 0 to 1.
+    pub fn shares(self) -> Vec3 {
+        glam::U8Vec3::from(self.0).as_vec3() / 255.0
+    }
+
+    /// Black or white, whichever shows better on it.
+    pub fn contrasting(self) -> Self {
+        Self([if self.to_linear().dot(Vec3::new(0.2126, 0.7152, 0.0722)) > 0.18 { 0 } else { u8::MAX }; 3])
+    }
+
     pub fn from_linear(linear: Vec3) -> Self {
         Self(linear.to_array().map(encode))
     }

@@ -25,6 +25,8 @@ pub mod document;
 
 pub mod bake;
 
+pub mod drawing;
+
 pub mod formats;
 
 pub mod gpu;

@@ -4,6 +4,7 @@
 
 mod exchange;
 mod kit;
+mod seeing;
 
 use std::{
     cell::Cell,
@@ -14,7 +15,7 @@ use std::{
 
 use glam::{DVec2, DVec3, UVec2};
 use octopaint::{
-    editor::{Command, Editor, Navigation, parse_script},
+    editor::{Command, DisplayChange, Editor, Navigation, parse_script},
     formats,
     gpu::{Branching, Gpu},
     mesh::Soup,
@@ -27,8 +28,10 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 type Result<T = ()> = std::result::Result<T, Box<dyn Error>>;
 
-const GROUPS: [&str; 10] =
-    ["strokes", "brushes", "layers", "jobs", "readers", "exports", "frames", "sections", "liquid", "crowd"];
+const GROUPS: [&str; 11] = [
+    "strokes", "brushes", "layers", "jobs", "readers", "exports", "frames", "sections", "liquid", "crowd",
+    "seeing",
+];
 const RUNS: usize = 5;
 const SIZE: UVec2 = UVec2::new(1280, 720);
 
@@ -229,12 +232,7 @@ fn painting(bench: &mut Bench, path: &Path) -> Result {
 fn frames(bench: &mut Bench, path: &Path) -> Result {
     bench.apply(Command::open(path))?;
     for branching in Branching::ALL {
-        bench.apply(Command::Display {
-            shading: None,
-            branching: Some(branching),
-            gpu_budget: None,
-            distant_textures: None,
-        })?;
+        bench.apply(Command::Display(DisplayChange { branching: Some(branching), ..Default::default() }))?;
         let name = format!(
             "a whole frame, N = {} ({:.0} MB on the GPU)",
             branching.side(),
@@ -246,12 +244,10 @@ fn frames(bench: &mut Bench, path: &Path) -> Result {
             |bench| bench.draw(None),
         )?;
     }
-    bench.apply(Command::Display {
-        shading: None,
+    bench.apply(Command::Display(DisplayChange {
         branching: Some(Branching::default()),
-        gpu_budget: None,
-        distant_textures: None,
-    })?;
+        ..Default::default()
+    }))?;
     bench.brush(0.01, Reach::Visible)?;
     let press = |bench: &mut Bench| {
         bench
@@ -285,7 +281,7 @@ fn main() -> Result {
     wanted("layers").then(|| kit::layers(&mut bench)).transpose()?;
     bench.script("Tool(Brush)")?;
     wanted("readers").then(|| exchange::readers(&mut bench, folder.path())).transpose()?;
-    ["jobs", "exports", "frames", "sections", "crowd"]
+    ["jobs", "exports", "frames", "sections", "crowd", "seeing"]
         .into_iter()
         .any(wanted)
         .then(|| painting(&mut bench, &painted))
@@ -299,6 +295,7 @@ fn main() -> Result {
     wanted("strokes").then(|| strokes(&mut bench, "with upload")).transpose()?;
     wanted("frames").then(|| frames(&mut bench, &painted)).transpose()?;
     wanted("sections").then(|| sections(&mut bench, &painted)).transpose()?;
+    wanted("seeing").then(|| seeing::seeing(&mut bench, &painted)).transpose()?;
     wanted("liquid").then(|| liquid(&mut bench)).transpose()?;
     wanted("crowd").then(|| exchange::crowd(&mut bench, &painted)).transpose().map(drop)
 }

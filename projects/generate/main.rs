@@ -1,6 +1,7 @@
 //! Makes the sample projects and their thumbnails: `cargo run --release --example samples`.
 //! Each is modelled in code, and all but the robot are painted with the editor's own commands.
 
+mod amphora;
 mod doughnut;
 mod melon;
 mod octopus;
@@ -14,7 +15,8 @@ mod vase;
 fn main() -> painter::Result {
     let names: Vec<String> = std::env::args().skip(1).collect();
     let all = [
-        ("doughnut", doughnut::make as fn() -> _),
+        ("amphora", amphora::make as fn() -> _),
+        ("doughnut", doughnut::make),
         ("melon", melon::make),
         ("octopus", octopus::make),
         ("robot", robot::make),

@@ -2,12 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use glam::{DVec3, UVec2};
+use glam::{DVec2, DVec3, UVec2};
 use octopaint::{
     editor::{Command, Editor, LayerChange, Navigation},
     formats,
     mesh::Soup,
     paint::{Brush, Reach},
+    view::Portal,
 };
 
 pub type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
@@ -71,6 +72,16 @@ impl Painter {
         self.apply(Command::Stroke { points: points.collect(), pressures: Vec::new() })
     }
 
+    /// Drags the pointer along a curve from 0 to 1 on a portal's window, whose middle is (0, 0).
+    pub fn drag_through(&mut self, portal: &Portal, radius: f64, curve: impl Fn(f64) -> DVec2) -> Result {
+        self.apply(Command::brush(Brush { radius, ..self.editor.brush().clone() }))?;
+        let ([right, up, _], view) = (portal.frame.axes(), *self.editor.view());
+        let places = (0..=96).map(|step| curve(f64::from(step) / 96.0));
+        let pixels =
+            places.filter_map(|place| view.pixel_of(portal.frame.center + right * place.x + up * place.y));
+        self.apply(Command::Drag { pixels: pixels.collect(), pressures: Vec::new() })
+    }
+
     /// Leaves an empty layer on top for the user.
     pub fn save(mut self) -> Result {
         self.layer("Your paint")?;
@@ -92,7 +103,7 @@ pub fn round(angle: f64, radius: f64, height: f64) -> DVec3 {
 }
 
 /// A smooth curve from 0 to 1 that runs from the first point to the last, drawn towards the others.
-pub fn spline<const N: usize>(points: [(f64, f64); N], t: f64) -> glam::DVec2 {
+pub fn spline<const N: usize>(points: [(f64, f64); N], t: f64) -> DVec2 {
     let along = t * (N + 1) as f64;
     let (span, u) = (along as usize, along.fract());
     let weights = [
@@ -101,7 +112,5 @@ pub fn spline<const N: usize>(points: [(f64, f64); N], t: f64) -> glam::DVec2 {
         3.0 * (u + u * u - u.powi(3)) + 1.0,
         u.powi(3),
     ];
-    (0..4)
-        .map(|k| glam::DVec2::from(points[(span + k).saturating_sub(2).min(N - 1)]) * weights[k] / 6.0)
-        .sum()
+    (0..4).map(|k| DVec2::from(points[(span + k).saturating_sub(2).min(N - 1)]) * weights[k] / 6.0).sum()
 }

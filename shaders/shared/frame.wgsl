@@ -1,4 +1,4 @@
-// What all passes of a frame share. `src/render/mod.rs` fills it.
+// What all passes of a frame share. `src/render/renderer.rs` fills it.
 
 struct Frame {
     // sRGB values.
@@ -8,6 +8,8 @@ struct Frame {
     backdrop_bottom: vec3f,
     // Device pixels to a point of the interface.
     pixels_per_point: f32,
+    // The sRGB values that show on the backdrop.
+    ink: vec4f,
     // In linear light.
     filaments: array<vec4f, 15>,
     filament_count: u32,

@@ -1,6 +1,6 @@
 // What the skin and the caps of one model share: its place, its lighting and the brush's outline.
 
-// `Shading` in `src/render/mod.rs`.
+// `Shading` in `src/render/shading.rs`.
 override SHADING: u32;
 const UNLIT = 1u;
 const STEPS = 2u;
@@ -8,6 +8,13 @@ const LOD = 3u;
 const BRICKS = 4u;
 const DETAIL = 5u;
 const FILAMENTS = 6u;
+const CLAY = 7u;
+const UNPAINTED = 8u;
+const BACK_FACES = 9u;
+const X_RAY = 10u;
+const WIREFRAME = 11u;
+// And those after it.
+const LINES = 13u;
 
 struct Model {
     clip_from_cube: mat4x4f,
@@ -22,13 +29,37 @@ struct Model {
     cursor_core: f32,
     // Whether a point is cut away only when it is above all planes.
     corner: u32,
+    // In the cube: at the eye, and how it grows with depth.
+    pixel_size: vec2f,
+    // Of the skin where it has no paint, in linear light.
+    base_color: vec3f,
+    // In the cube, for the wires.
+    edge_length: f32,
 }
 
 @group(1) @binding(0) var<uniform> model: Model;
 
+fn shows_paint() -> bool {
+    return SHADING != CLAY && SHADING < LINES;
+}
+
+// DirectX 12 has no clip distances, so fragments ask this.
+fn is_cut_away(position: vec3f) -> bool {
+    let above = vec4f(position, 1.0) * model.planes > vec3f(0.0);
+    return select(any(above), all(above), model.corner != 0u);
+}
+
+// In view space, from a point of the cube.
+fn to_eye(position: vec3f) -> vec3f {
+    return normalize(mix(vec3f(0.0, 0.0, 1.0), -(model.view_from_cube * vec4f(position, 1.0)).xyz, frame.perspective));
+}
+
 // The sRGB values of a point of the cube, given its colour, the level that was read, and its normal
 // in view space.
 fn shade(paint: vec3f, level: f32, position: vec3f, normal: vec3f) -> vec3f {
+    if SHADING >= LINES {
+        return frame.backdrop_top;
+    }
     var color = paint;
     switch SHADING {
         case STEPS: { color = heat(log2(f32(lookup_steps)) / 6.0); }
@@ -39,11 +70,15 @@ fn shade(paint: vec3f, level: f32, position: vec3f, normal: vec3f) -> vec3f {
             color = mix(color, heat(finer / 5.0), 0.55 * saturate(finer));
         }
         case FILAMENTS: { color = nearest_filament(paint); }
+        case CLAY: { color = vec3f(0.62, 0.42, 0.3); }
+        case UNPAINTED: {
+            let gaps = abs(sqrt(paint) - sqrt(model.base_color));
+            color = mix(vec3f(1.0, 0.0, 0.7), paint, smoothstep(0.004, 0.02, max(gaps.r, max(gaps.g, gaps.b))));
+        }
         default: {}
     }
     if SHADING != UNLIT {
-        let seen = (model.view_from_cube * vec4f(position, 1.0)).xyz;
-        color = light(color, normalize(normal), normalize(mix(vec3f(0.0, 0.0, 1.0), -seen, frame.perspective)));
+        color = light(color, normalize(normal), to_eye(position));
     }
     return encode_srgb(color);
 }

@@ -25,14 +25,19 @@ fn fragment(in: Varyings, @builtin(front_facing) front: bool) -> @location(0) ve
     let position = in.at_centroid.xyz / in.at_centroid.w;
     let across = dpdx(in.at_center);
     let down = dpdy(in.at_center);
-    // DirectX 12 has no clip distances.
-    let above = vec4f(position, 1.0) * model.planes > vec3f(0.0);
-    if CLIPPED && select(any(above), all(above), model.corner != 0u) {
+    if CLIPPED && is_cut_away(position) {
         discard;
     }
     let side = select(-1.0, 1.0, front);
-    let paint = paint_at(in, position, across, down, side);
-    let turned = model.view_from_cube * vec4f(in.normal * side, 0.0);
-    let color = shade(paint.rgb, paint.a, position, turned.xyz);
-    return vec4f(with_cursor(color, position, across, down), 1.0);
+    var paint = vec4f(0.0);
+    if SHADING == BACK_FACES && !front {
+        paint = vec4f(1.0, 0.03, 0.02, 0.0);
+    } else if shows_paint() {
+        paint = paint_at(in, position, across, down, side);
+    }
+    let turned = (model.view_from_cube * vec4f(in.normal * side, 0.0)).xyz;
+    // As in a real X-ray, a wall that is seen along its length is the densest.
+    let slant = 1.0 - abs(dot(normalize(turned), to_eye(position)));
+    let alpha = select(1.0, 0.22 + 0.6 * slant * slant, SHADING == X_RAY);
+    return vec4f(with_cursor(shade(paint.rgb, paint.a, position, turned), position, across, down), alpha);
 }

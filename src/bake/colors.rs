@@ -81,3 +81,10 @@ impl<'a> Colors<'a> {
 pub fn level_for(pixels_per_side: f32) -> Level {
     Level::with_texels(pixels_per_side, 1.0)
 }
+
+/// Places that cover a triangle evenly, however many are taken: Roberts's sequence, folded in half.
+pub(super) fn scattered_weights(index: usize) -> Vec3 {
+    let spot = (glam::Vec2::new(0.754_877_7, 0.569_840_3) * (index + 1) as f32).fract();
+    let spot = if spot.element_sum() > 1.0 { 1.0 - spot } else { spot };
+    Vec3::new(1.0 - spot.element_sum(), spot.x, spot.y)
+}

@@ -74,13 +74,13 @@ impl Figure {
 /// With their fronts towards the air.
 fn pieces_of(mesh: &Mesh) -> Vec<Piece> {
     let solid = mesh.solid();
-    let piece = |(index, &[a, b, c]): (u32, &Triangle)| Piece {
-        triangle: if solid.outwards(index) == Some(-1.0) { [a, c, b] } else { [a, b, c] },
+    let piece = |(index, triangle): (u32, Triangle)| Piece {
+        triangle,
         face: Face::Skin(index),
         body: solid.body_of(index).zip(solid.enclosed_by(index)),
         in_region: true,
     };
-    (0..).zip(mesh.triangles()).map(piece).collect()
+    (0..).zip(Figure::outwards(mesh).triangles).map(piece).collect()
 }
 
 impl Cutter {

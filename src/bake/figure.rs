@@ -25,6 +25,16 @@ impl Figure {
         Self { positions: mesh.positions().to_vec(), triangles: mesh.triangles().to_vec(), faces }
     }
 
+    /// The same, with shells that are inside out turned.
+    pub fn outwards(mesh: &Mesh) -> Self {
+        let mut figure = Self::whole(mesh);
+        let turned = (0..)
+            .zip(&mut figure.triangles)
+            .filter(|&(triangle, _)| mesh.solid().outwards(triangle) == Some(-1.0));
+        turned.for_each(|(_, corners)| corners.swap(1, 2));
+        figure
+    }
+
     /// From triangles in any order. Only the positions that they use are kept.
     pub(super) fn gather(
         mesh: &Mesh,

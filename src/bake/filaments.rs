@@ -1,9 +1,9 @@
 //! Reducing paint to the few colours that a printer has loaded.
 
-use glam::{Mat3, Vec2, Vec3};
+use glam::{Mat3, Vec3};
 use rayon::prelude::*;
 
-use super::{Colors, Face};
+use super::{Colors, Figure, colors::scattered_weights};
 use crate::{
     color::Srgb,
     document::Document,
@@ -12,6 +12,8 @@ use crate::{
 };
 
 const SAMPLES: f64 = 20_000.0;
+/// A colour with fewer is the soft edge between two others.
+const LEAST_SAMPLES: f32 = 12.0;
 /// Of sRGB values that are counted together.
 const BIN: u8 = 12;
 /// A missing hue is missed more than a missing shade.
@@ -39,10 +41,11 @@ pub fn nearest_filament(filaments: &[Srgb]) -> impl Fn(Vec3) -> usize + Sync + u
     }
 }
 
-/// Up to so many of the skins' own colours that stand for all of them best. The commonest is first, and
-/// each next is the one that brings the surface nearest to its paint.
-pub fn suggest_filaments(document: &Document, most: usize) -> Vec<Srgb> {
-    let mut samples = samples(document);
+/// Up to so many of the models' own colours that stand for all of them best. The commonest is first, and
+/// each next is the one that brings the surface nearest to its paint. With `cut`, the surface is what the
+/// planes keep, and the caps.
+pub fn suggest_filaments(document: &Document, cut: bool, most: usize) -> Vec<Srgb> {
+    let mut samples = samples(document, cut);
     let bin = |color: &Srgb| color.0.map(|channel| channel / BIN);
     samples.sort_unstable_by_key(|color| (bin(color), color.0));
     // Each bin's commonest colour, its place, its weight, and its gap to the nearest that is chosen.
@@ -62,31 +65,27 @@ pub fn suggest_filaments(document: &Document, most: usize) -> Vec<Srgb> {
         next = shades
             .par_iter()
             .copied()
-            .filter(|shade| shade.3 > ALIKE)
+            .filter(|shade| shade.3 > ALIKE && shade.2 >= LEAST_SAMPLES)
             .max_by_key(|shade| gain(shade.1).to_bits());
     }
     chosen
 }
 
 /// Spread evenly over the area.
-fn samples(document: &Document) -> Vec<Srgb> {
+fn samples(document: &Document, cut: bool) -> Vec<Srgb> {
     let (spacing, mut samples, mut passed) =
         (document.meshes().map(|mesh| mesh.area()).sum::<f64>() / SAMPLES, Vec::new(), 0.0);
     for (model, mesh) in document.meshes().enumerate() {
-        let colors = Colors::new(document, model);
+        let (colors, figure) = (
+            Colors::new(document, model),
+            if cut { Figure::cut(document, model) } else { Figure::whole(mesh) },
+        );
         let mut probe = colors.probe();
-        for triangle in 0..mesh.triangles().len() as u32 {
-            passed += area_normal(mesh.corners(triangle)).length() / 2.0 * mesh.fit().size.powi(2);
+        for (triangle, &face) in (0..).zip(&figure.faces) {
+            passed += area_normal(figure.corners(triangle)).length() / 2.0 * mesh.fit().size.powi(2);
             while (samples.len() as f64) * spacing < passed {
-                // Roberts's sequence, folded into the triangle.
-                let spot = (Vec2::new(0.754_877_7, 0.569_840_3) * (samples.len() + 1) as f32).fract();
-                let spot = if spot.element_sum() > 1.0 { 1.0 - spot } else { spot };
-                let color = probe(
-                    Face::Skin(triangle),
-                    interpolate(mesh.corners(triangle), Vec3::new(0.0, spot.x, spot.y)),
-                    Level::FINEST,
-                );
-                samples.push(Srgb::from_linear(color));
+                let position = interpolate(figure.corners(triangle), scattered_weights(samples.len()));
+                samples.push(Srgb::from_linear(probe(face, position, Level::FINEST)));
             }
         }
     }

@@ -6,6 +6,7 @@
 use bevy_mikktspace::{Geometry, TangentSpace};
 use glam::{UVec2, Vec2, Vec3, Vec4};
 use image::RgbImage;
+use rustc_hash::FxHashSet;
 
 use super::{
     BakeError, Baked, BakedPage, Baker, Charts, Coat, Face, Figure, Textured,
@@ -17,7 +18,7 @@ use super::{
 use crate::{
     color::Srgb,
     look::{Look, Texture},
-    mesh::{Mesh, Ray, ShadedMesh, SurfacePoint, interpolate, weights_of},
+    mesh::{Mesh, Ray, ShadedMesh, SurfacePoint, area_normal, interpolate, weights_of},
 };
 
 /// A face along the normal is taken if it is no more than this many times as far off as the nearest.
@@ -27,10 +28,16 @@ const SLACK: f32 = 1e-5;
 /// A normal map needs pixels even where there is no paint.
 const LEAST_DENSITY: f32 = 800.0;
 
+/// A mesh whose vertices are this far from the model on average, in the cube, is not of the same shape.
+const MOST_GAP: f64 = 0.03;
+const MOST_TILES: usize = 32;
+/// Overlap is looked for in a raster of this side.
+const OVERLAP_PIXELS: u32 = 512;
+
 struct Frames<'a> {
     figure: &'a Figure,
     normals: Vec<[Vec3; 3]>,
-    uvs: Vec<[Vec2; 3]>,
+    uvs: &'a [[Vec2; 3]],
     tangents: Vec<[Vec4; 3]>,
 }
 
@@ -93,21 +100,35 @@ impl Baker<'_> {
         let density = uv_density(low, |triangle| Some(uvs[triangle as usize])) * size as f32 / growth;
         self.check_density(size, density, needed);
 
-        // Faces that had different pages keep apart.
-        let page_of = |triangle| look.mapping(triangle).filter(|_| own_uvs).map(|(texture, _)| texture.page);
-        let mut sources: Vec<Option<usize>> = triangles.clone().map(page_of).collect();
-        sources.sort_unstable();
-        sources.dedup();
-        let texture_of: Vec<u32> = triangles
-            .clone()
-            .map(|triangle| sources.partition_point(|&page| page < page_of(triangle)) as u32)
-            .collect();
-        let covered: f32 = uvs.iter().map(|&[a, b, c]| (b - a).perp_dot(c - a).abs() / 2.0).sum();
-        if covered > 1.001 * sources.len() as f32 {
+        let sources = pages_of(look, &uvs, own_uvs);
+        let mut names = sources.clone();
+        names.sort_unstable();
+        names.dedup();
+        let texture_of: Vec<u32> =
+            sources.iter().map(|source| names.partition_point(|name| name < source) as u32).collect();
+        let flats_on = |page: u32, size: u32| {
+            let own = triangles.clone().filter(|&triangle| texture_of[triangle as usize] == page);
+            let placed = own.flat_map(|triangle| {
+                repeats(uvs[triangle as usize], Default::default()).map(move |uvs| (triangle, uvs))
+            });
+            placed.map(|(triangle, uvs)| Flat::new(triangle, uvs, UVec2::splat(size))).collect::<Vec<_>>()
+        };
+        if (0..names.len() as u32).any(|page| overlap(low, &flats_on(page, OVERLAP_PIXELS))) {
             self.warnings.push(
                 "the UVs of the mesh that is baked onto overlap, so some of its faces show others' paint"
                     .to_owned(),
             );
+        }
+        let corners = low
+            .positions()
+            .iter()
+            .step_by(low.positions().len().div_ceil(200))
+            .map(|corner| high_from_low.transform_point3(corner.as_dvec3()));
+        let gaps: Vec<f64> = corners
+            .filter_map(|corner| Some(high.nearest(corner)?.position.as_dvec3().distance(corner)))
+            .collect();
+        if gaps.iter().sum::<f64>() > MOST_GAP * gaps.len() as f64 {
+            self.warnings.push("the mesh that is baked onto lies far from the model's surface; check that both files have the same axes and place".to_owned());
         }
 
         let smooth = figure.normals();
@@ -124,7 +145,7 @@ impl Baker<'_> {
             .iter()
             .map(|normals| normals.map(|normal| normal.any_orthonormal_vector().extend(1.0)))
             .collect();
-        let mut frames = Frames { figure: &figure, normals, uvs, tangents };
+        let mut frames = Frames { figure: &figure, normals, uvs: &uvs, tangents };
         // Where it finds no tangent, as on a face with no area in the UVs, any will do.
         _ = bevy_mikktspace::generate_tangents(&mut frames);
 
@@ -168,23 +189,14 @@ impl Baker<'_> {
                 ]
             }
         };
-        let page = |(page, source): (u32, &Option<usize>)| {
-            let own = triangles.clone().filter(|&triangle| texture_of[triangle as usize] == page);
-            let flats = own.flat_map(|triangle| {
-                repeats(frames.uvs[triangle as usize], Default::default())
-                    .map(move |uvs| Flat::new(triangle, uvs, UVec2::splat(size)))
-            });
-            let raster = Raster::draw(UVec2::splat(size), &flats.collect::<Vec<_>>(), shader);
+        let page = |(page, name): (u32, &Option<String>)| {
+            let raster = Raster::draw(UVec2::splat(size), &flats_on(page, size), shader);
             let [color, normals] = [0, 1].map(|map| {
                 RgbImage::from_fn(size, size, |x, y| raster.pixels[(y * size + x) as usize][map].into())
             });
-            BakedPage {
-                name: source.map(|page| look.pages[page].name.clone()),
-                color: color.into(),
-                normals: Some(normals),
-            }
+            BakedPage { name: name.clone(), color: color.into(), normals: Some(normals) }
         };
-        let pages: Vec<BakedPage> = (0..).zip(&sources).map(page).collect();
+        let pages: Vec<BakedPage> = (0..).zip(&names).map(page).collect();
         let textures = (0..pages.len()).map(|page| Texture { page, ..Texture::default() }).collect();
 
         let (vertices, corners) = vertices(&figure.triangles, |triangle| {
@@ -199,6 +211,47 @@ impl Baker<'_> {
             coat: Coat::Textured(Textured { vertices, corners, texture_of, textures, pages }),
         })
     }
+}
+
+/// The name of each triangle's page. Faces keep apart that had different pages, or that lie in different
+/// UDIM tiles, unless those are so many that they must be repeats.
+fn pages_of(look: &Look, uvs: &[[Vec2; 3]], own_uvs: bool) -> Vec<Option<String>> {
+    let tiles: Vec<i32> = uvs
+        .iter()
+        .map(|&[a, b, c]| ((a + b + c) / 3.0).floor())
+        .map(|tile| (1001.0 + tile.x - 10.0 * tile.y) as i32)
+        .collect();
+    let tiled = (2..=MOST_TILES).contains(&tiles.iter().collect::<FxHashSet<_>>().len());
+    let name = |(triangle, tile): (u32, i32)| {
+        let page = look.mapping(triangle).filter(|_| own_uvs).map(|(texture, _)| texture.page);
+        let page = page.map(|page| {
+            if look.pages.len() > 1 {
+                format!("{} {page}", look.pages[page].name)
+            } else {
+                look.pages[page].name.clone()
+            }
+        });
+        page.into_iter().chain(tiled.then(|| tile.to_string())).reduce(|page, tile| format!("{page} {tile}"))
+    };
+    (0..).zip(tiles).map(name).collect()
+}
+
+/// Whether a fiftieth of some triangles' area finds a far-off place of the mesh at its own pixels.
+fn overlap(mesh: &Mesh, flats: &[Flat]) -> bool {
+    let raster = Raster::draw(UVec2::splat(OVERLAP_PIXELS), flats, || {
+        |triangle, weights| interpolate(mesh.corners(triangle), weights)
+    });
+    let tally = |flat: &Flat| {
+        let ([a, b, c], corners) = (flat.corners, mesh.corners(flat.triangle));
+        let (pixel, area) =
+            (((a + b + c) / 3.0).as_uvec2().min(raster.size - 1), (b - a).perp_dot(c - a).abs());
+        let gap = raster.pixels[(pixel.y * OVERLAP_PIXELS + pixel.x) as usize]
+            .distance(interpolate(corners, Vec3::splat(1.0 / 3.0)));
+        let pixel_size = (area_normal(corners).length() as f32 / area).sqrt();
+        Vec2::new(area, if gap > 6.0 * pixel_size { area } else { 0.0 })
+    };
+    let tally: Vec2 = flats.iter().map(tally).sum();
+    tally.y > tally.x / 50.0
 }
 
 /// The point of a mesh that stands for a place with an outward normal. `last` is the one found before,

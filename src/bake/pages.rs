@@ -11,7 +11,7 @@ use rayon::prelude::*;
 
 use super::{
     BakeError, BakedPage, Baker, Figure,
-    colors::level_for,
+    colors::{level_for, scattered_weights},
     raster::{Flat, Raster},
     texture::chosen_size,
 };
@@ -32,6 +32,8 @@ const SAME: u8 = 1;
 const WRONG: u8 = 48;
 /// A warning is due when this share of the paint comes out wrong.
 const MOST_WRONG: f32 = 0.05;
+/// Of the cube, on top of a few for each triangle.
+const PROBES_PER_AREA: f32 = 4096.0;
 /// A triangle that spans more repeats of its texture is written to the first few.
 const MOST_REPEATS: i32 = 8;
 
@@ -52,7 +54,7 @@ impl OwnPages {
     pub fn plain_place(&self, triangle: u32) -> Option<(u32, [Vec2; 3])> {
         let plain = self.look.pages.is_empty()
             || self.look.tints.get(triangle).is_none_or(|tints| tints == [Srgb([255; 3]); 3]);
-        self.place(triangle).filter(|_| plain)
+        self.place(triangle).filter(|_| plain && !self.textures.is_empty())
     }
 
     /// What a page must hold for a colour to show, once the file's tint has multiplied it.
@@ -146,12 +148,6 @@ impl Baker<'_> {
         }
 
         // Each triangle's paint is looked for on its page at a few places.
-        let probes = [
-            Vec3::splat(1.0 / 3.0),
-            Vec3::new(0.7, 0.15, 0.15),
-            Vec3::new(0.15, 0.7, 0.15),
-            Vec3::new(0.15, 0.15, 0.7),
-        ];
         let tallies = (0..painted.len() as u32).into_par_iter().map_init(changes, |change, triangle| {
             let area = area_normal(mesh.corners(triangle)).length() as f32;
             let tally = |weights| {
@@ -171,10 +167,17 @@ impl Baker<'_> {
                 });
                 Vec2::new(f32::from(new.is_some()), f32::from(wrong)) * area
             };
-            probes.into_iter().map(tally).sum::<Vec2>()
+            let probes = 4 + (area * PROBES_PER_AREA) as usize;
+            (0..probes).map(scattered_weights).map(tally).sum::<Vec2>() / probes as f32
         });
         let tally: Vec2 = tallies.sum();
-        if tally.y > MOST_WRONG * tally.x {
+        if tally.y > MOST_WRONG * tally.x && before.is_none() && !alone {
+            self.warnings.push(format!(
+                "the UVs of {:?} overlap, and it has no texture that needs them, so it gets a new atlas",
+                self.model.name
+            ));
+            return Ok(OwnPages { textures: Vec::new(), ..own });
+        } else if tally.y > MOST_WRONG * tally.x {
             self.warnings.push(format!(
                 "the UVs of {:?} overlap, repeat or are lacking where it is painted, so some paint is missing or shows in \
                  other places too; a new atlas keeps all of it",

@@ -20,6 +20,8 @@ use crate::{
 
 /// Of the square roots of linear light, which are about as even as sRGB values: five in 255.
 const TOLERANCE: f32 = 0.02;
+/// Within a texel of its edges a triangle's colour has some of its neighbours', so it may be this many times as wrong.
+const EDGE_EASE: f32 = 4.0;
 /// A triangle is checked at places so many texels apart, and is not divided once it is that short.
 const PITCH: f32 = 2.0;
 /// One that meets refined paint is divided until it can be checked with this many places along it.
@@ -115,31 +117,64 @@ fn sample(
     probe(figure.faces[triangle as usize], interpolate(figure.corners(triangle), weights), Level::FINEST)
 }
 
+/// Texels round off a gradient's peak at a vertex, such as a scan's own vertex colours have. So if the colour
+/// runs straight towards the corner, it is followed there.
+fn corner_color(
+    probe: &mut impl FnMut(Face, Vec3, Level) -> Vec3,
+    figure: &Figure,
+    triangle: u32,
+    corner: usize,
+    level: Level,
+) -> Vec3 {
+    let (own, middle) = (Vec3::AXES[corner], Vec3::splat(1.0 / 3.0));
+    let direct = sample(probe, figure, triangle, own);
+    let texels = interpolate(figure.corners(triangle), middle).distance(figure.corners(triangle)[corner])
+        / level.texel();
+    if texels < 2.0 * PITCH {
+        return direct;
+    }
+    let [near, between, far] =
+        [0.5, 0.75, 1.0].map(|share| sample(probe, figure, triangle, own.lerp(middle, share)));
+    let followed = (2.0 * near - far).clamp(Vec3::ZERO, Vec3::ONE);
+    // No gradient between two vertices can be rounded off by more.
+    let is_straight =
+        gap(near.midpoint(far), between) < TOLERANCE / 2.0 && followed.abs_diff_eq(direct, 0.5 / texels);
+    if is_straight && gap(followed, direct) > TOLERANCE / 2.0 { followed } else { direct }
+}
+
+/// How unlike two colours look. A dark channel beside a bright one counts for little.
+fn gap(a: Vec3, b: Vec3) -> f32 {
+    let floor = 0.15 * a.min(b).max_element();
+    ((a + floor).map(f32::sqrt) - (b + floor).map(f32::sqrt)).abs().max_element()
+}
+
 fn edges_of([a, b, c]: Triangle) -> [Edge; 3] {
     [[a, b], [b, c], [c, a]].map(|[from, to]| [from.min(to), from.max(to)])
 }
 
 impl<'a> Tessellation<'a> {
     fn new(figure: Figure, colors: &'a Colors<'a>, filaments: &[Srgb]) -> Self {
-        // Where a cap meets the skin, the skin's colour counts.
-        let mut faces = vec![None; figure.positions.len()];
-        for (triangle, &face) in figure.triangles.iter().zip(&figure.faces) {
-            for &vertex in triangle {
-                if !matches!(faces[vertex as usize], Some(Face::Skin(_))) {
-                    faces[vertex as usize] = Some(face);
-                }
-            }
+        // Each vertex is read from its largest triangle. Where a cap meets the skin, the skin's colour counts.
+        let mut sources = vec![((false, 0), 0, 0); figure.positions.len()];
+        for (triangle, (corners, face)) in (0..).zip(figure.triangles.iter().zip(&figure.faces)) {
+            let rank = (
+                matches!(face, Face::Skin(_)),
+                (area_normal(figure.corners(triangle)).length() as f32).to_bits(),
+            );
+            (0..).zip(corners).for_each(|(corner, &vertex)| {
+                sources[vertex as usize] = sources[vertex as usize].max((rank, triangle, corner))
+            });
         }
-        let vertices = faces.into_par_iter().zip(&figure.positions);
-        let vertex_colors = vertices.map_init(
-            || colors.probe(),
-            |probe, (face, &position)| face.map_or(Vec3::ZERO, |face| probe(face, position, Level::FINEST)),
-        );
+        let color = |probe: &mut _, (_, triangle, corner)| {
+            corner_color(probe, &figure, triangle, corner, colors.base_level())
+        };
+        let vertex_colors = sources.into_par_iter().map_init(|| colors.probe(), color).collect();
+        let filament_of = (!filaments.is_empty()).then(|| Box::new(nearest_filament(filaments)) as _);
         Self {
-            vertex_colors: vertex_colors.collect(),
+            vertex_colors,
             figure,
             colors,
-            filament_of: (!filaments.is_empty()).then(|| Box::new(nearest_filament(filaments)) as _),
+            filament_of,
             edges: FxHashMap::default(),
             unchecked: Vec::new(),
         }
@@ -178,13 +213,16 @@ impl<'a> Tessellation<'a> {
         let own = self.figure.triangles[triangle as usize].map(|vertex| self.vertex_colors[vertex as usize]);
         let filament =
             self.filament_of.as_ref().map(|of| (of, of(sample(probe, &self.figure, triangle, middle))));
+        let heights = area_normal(corners).length() as f32
+            / Vec3::from_array([1, 2, 0].map(|from| corners[from].distance(corners[(from + 1) % 3])));
         let mut error_at = |weights| {
             let color = sample(probe, &self.figure, triangle, weights);
             match filament {
                 Some((of, filament)) => f32::from(of(color) != filament),
-                None => (color.map(f32::sqrt) - interpolate(own, weights).max(Vec3::ZERO).map(f32::sqrt))
-                    .abs()
-                    .max_element(),
+                None => {
+                    gap(color, interpolate(own, weights).max(Vec3::ZERO))
+                        / if (weights * heights).min_element() < level.texel() { EDGE_EASE } else { 1.0 }
+                }
             }
         };
         let rough =

@@ -2,10 +2,11 @@
 
 use std::path::PathBuf;
 
-use super::{CliError, apply};
+use super::{CliError, apply, opening};
 use crate::{
     color::Srgb,
-    editor::{Command, Editor, Export, Outcome},
+    editor::{Command, CommandError, Editor, Export, Outcome},
+    formats::Format,
 };
 
 #[derive(clap::Args)]
@@ -24,10 +25,13 @@ impl Options {
         let mut editor = Editor::new(None);
         // A model that has no camera of its own is framed in the picture's shape.
         let shape = self.export.size.map(|size| Command::resize(crate::editor::viewport_for(size)));
+        if self.filaments.is_some() && Format::of(&self.export.path) != Some(Format::ThreeMf) {
+            return Err(CommandError::Invalid("filaments are for 3MF".to_owned()).into());
+        }
         let filaments = self.filaments.map(|colors| Command::Filaments { colors });
         shape
             .into_iter()
-            .chain([Command::open(self.file)])
+            .chain(opening(self.file))
             .chain(filaments)
             .try_for_each(|command| apply(&mut editor, command).map(drop))?;
         if let Outcome::Exported { filaments, .. } =

@@ -10,10 +10,11 @@ use std::{io, path::PathBuf};
 use clap::{Parser, Subcommand};
 
 use crate::{
-    editor::{Command, CommandError, Editor, Outcome},
-    formats::FileError,
+    editor::{Command, CommandError, Editor, Navigation, Outcome},
+    formats::{self, FileError},
     tree::Level,
     ui,
+    view::UpAxis,
 };
 
 /// Paint 3D models that have no UV map.
@@ -48,7 +49,7 @@ enum Task {
         #[arg(long)]
         json: bool,
     },
-    /// Draw a model or a project into a PNG picture
+    /// Draw a model or a project into a PNG picture or an SVG line drawing
     Render(render::Options),
     /// Write the painted model, its textures or a picture, in the format that the extension names
     Export(export::Options),
@@ -87,6 +88,12 @@ fn parse_resolution(text: &str) -> Result<u32, &'static str> {
 
 fn refuse_more(_: &str) -> Result<String, &'static str> {
     Err("the editor opens one file, and the subcommands are info, run, render and export")
+}
+
+/// The commands that open a file as the window does.
+fn opening(file: PathBuf) -> impl Iterator<Item = Command> {
+    let upright = formats::is_for_printing(&file).then_some(Navigation::Up(UpAxis::Z).into());
+    [Command::open(file)].into_iter().chain(upright)
 }
 
 /// Carries out a command, and prints its warnings.

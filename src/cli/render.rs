@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use glam::{DVec3, UVec2};
 
-use super::{CliError, apply, warn_if_softened};
+use super::{CliError, apply, opening, warn_if_softened};
 use crate::{
     color::Srgb,
     editor::{Command, Editor, Navigation, parse_size, viewport_for},
@@ -17,7 +17,7 @@ use crate::{
 pub struct Options {
     /// A project or a model
     file: PathBuf,
-    /// The picture to write (.png)
+    /// The picture (.png) or the line drawing (.svg) to write
     #[arg(short, long)]
     output: PathBuf,
     /// In pixels
@@ -49,6 +49,9 @@ pub struct Options {
     /// Give it no background
     #[arg(long, conflicts_with = "background")]
     transparent: bool,
+    /// Cast rays, and use no GPU
+    #[arg(long)]
+    cpu: bool,
     /// Keep the caps' outline, hatching, interference and translucency in an unlit picture
     #[arg(long)]
     marks: bool,
@@ -61,7 +64,7 @@ impl Options {
             |eye, target, fov| Command::Camera { eye, target, up: None, fov, ortho_height: None, size: None };
         let mut editor = Editor::new(None);
         editor.apply(Command::resize(viewport_for(self.size)))?;
-        apply(&mut editor, Command::open(self.file))?;
+        opening(self.file).try_for_each(|command| apply(&mut editor, command).map(drop))?;
         let views = &editor.document()?.setup().views;
         let side = self.view.as_ref().filter(|&name| views.iter().all(|view| view.name != *name));
         let side = side.and_then(|name| <Side as clap::ValueEnum>::from_str(name, true).ok());
@@ -80,6 +83,7 @@ impl Options {
             marks: self.marks.then_some(true),
             size: Some(self.size),
             transparent: self.transparent,
+            cpu: self.cpu,
         });
         commands.into_iter().try_for_each(|command| editor.apply(command).map(drop))?;
         warn_if_softened(&editor);

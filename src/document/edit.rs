@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, mem, sync::Arc};
 
-use super::{CanvasId, Document, Model, Spout};
+use super::{CanvasId, Document, Label, Model, Spout};
 use crate::{
     layers::Change,
     mesh::Mesh,
@@ -41,6 +41,7 @@ pub struct Member {
     /// The names of views, each with a part that it hides.
     pub hidden_in: Vec<(String, u32)>,
     pub taps: Vec<Spout>,
+    pub labels: Vec<Label>,
 }
 
 /// Edits that are undone together. They are applied from the last to the first.
@@ -102,12 +103,13 @@ impl Document {
             }
             Edit::Parts(parts) => Edit::Parts(mem::replace(&mut self.setup.parts, parts)),
             Edit::Insert { index, member } => {
-                let Member { model, styles, hidden_in, taps } = *member;
+                let Member { model, styles, hidden_in, taps, labels } = *member;
                 self.setup.taps.extend(taps);
                 self.setup.renumber(|model| Some(model + usize::from(model >= index)));
                 self.setup
                     .parts
                     .extend(styles.into_iter().map(|(part, style)| (PartId { model: index, part }, style)));
+                self.setup.labels.extend(labels.into_iter().map(|label| Label { model: index, ..label }));
                 for view in &mut self.setup.views {
                     view.hidden.extend(
                         hidden_in
@@ -143,6 +145,7 @@ impl Document {
             model,
             styles: styles.collect(),
             hidden_in: hidden_in.collect(),
+            labels: self.setup.labels.iter().filter(|label| label.model == index).cloned().collect(),
             taps: self.setup.taps.iter().filter(|tap| self.is_on(index, tap)).copied().collect(),
         }
     }

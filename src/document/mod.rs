@@ -3,9 +3,11 @@
 mod cutting;
 mod edit;
 mod history;
+mod labels;
 mod liquid;
 mod model;
 mod picking;
+mod portals;
 mod setup;
 
 use std::sync::Arc;
@@ -16,9 +18,11 @@ use self::cutting::Derived;
 pub use self::{
     edit::{Edit, Member, Step},
     history::{History, Revision, Way},
+    labels::{LABEL_TEXT_SIZE, Label, PlacedLabel},
     liquid::{LiquidPreset, LiquidSettings, Masses, Spill, Spout, WetCell, liquid_presets},
     model::{BASE_COLOR, Mapping, Model, Source},
     picking::{Hit, Site},
+    portals::{Portals, Sighting},
     setup::{CapStyle, MOST_FILAMENTS, NamedView, Setup},
 };
 use crate::{
@@ -112,6 +116,16 @@ impl Document {
 
     pub fn bounds(&self) -> Bounds {
         Bounds::of(self.meshes().map(|mesh| mesh.fit().bounds).flat_map(|Bounds(min, max)| [min, max]))
+    }
+
+    /// Up to about so many vertices of each model, in the world.
+    pub fn outline_points(&self, most: usize) -> impl Iterator<Item = DVec3> {
+        self.meshes().flat_map(move |mesh| {
+            mesh.positions()
+                .iter()
+                .step_by(mesh.positions().len().div_ceil(most))
+                .map(|&p| mesh.fit().to_world(p))
+        })
     }
 
     /// Of the meshes and the paint, without visiting any brick.

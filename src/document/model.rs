@@ -35,6 +35,8 @@ pub struct Model {
 pub struct Source {
     /// It is not saved, so a project tells nothing of its maker's folders.
     pub path: Option<PathBuf>,
+    /// Of that file and its side files, by which an export knows not to replace them.
+    pub fingerprints: Vec<u64>,
     pub unit: Option<Unit>,
     pub mapping: Option<Mapping>,
 }
@@ -48,9 +50,16 @@ pub struct Mapping {
 }
 
 impl Source {
-    pub fn new(path: &Path, unit: Option<Unit>, look: Arc<Look>, level: Level) -> Self {
+    pub fn new(
+        path: &Path,
+        fingerprints: Vec<u64>,
+        unit: Option<Unit>,
+        look: Arc<Look>,
+        level: Level,
+    ) -> Self {
         Self {
             path: Some(path.to_owned()),
+            fingerprints,
             unit,
             mapping: (!look.uvs.is_empty()).then_some(Mapping { look, level }),
         }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{LiquidSettings, Spout};
+use super::{Label, LiquidSettings, Portals, Spout};
 use crate::{
     color::Srgb,
     paint::{Confine, Symmetry},
@@ -64,6 +64,8 @@ pub struct Setup {
     pub palette: Vec<Srgb>,
     /// What a 3MF is reduced to, in the order of the printer's slots. With none it has full colour.
     pub filaments: Vec<Srgb>,
+    pub portals: Portals,
+    pub labels: Vec<Label>,
 }
 
 impl Setup {
@@ -79,10 +81,11 @@ impl Setup {
         };
     }
 
-    /// Gives each part its model's new number, or drops it if that has none.
+    /// Gives each part and label its model's new number, or drops it if that has none.
     pub(super) fn renumber(&mut self, number: impl Fn(usize) -> Option<usize>) {
         let moved = |id: &PartId| Some(PartId { model: number(id.model)?, ..*id });
         self.parts = self.parts.iter().filter_map(|(id, &style)| Some((moved(id)?, style))).collect();
+        self.labels.retain_mut(|label| number(label.model).map(|model| label.model = model).is_some());
         self.views.iter_mut().for_each(|view| view.hidden = view.hidden.iter().filter_map(moved).collect());
     }
 
@@ -107,6 +110,7 @@ impl Setup {
             self.views
                 .iter()
                 .find_map(|view| view.camera.fault())
+                .or(self.portals.fault())
                 .or(self.liquid.fault())
                 .or(self.symmetry.fault())
                 .or(self.confine.fault())

@@ -17,7 +17,7 @@ use crate::{
     document::{CapStyle, LiquidSettings, Revision, Way, liquid_presets},
     paint::Filling,
     section::PartStyle,
-    view::View,
+    view::{Portal, View},
 };
 
 /// The coarsest level of the largest tree fits into this, so there is always something to show.
@@ -110,17 +110,11 @@ impl Editor {
                     self.set_liquid(LiquidSettings { gravity: down(&self.view), ..liquid })?;
                 }
             }
-            Command::Display { shading, branching, gpu_budget, distant_textures } => {
-                self.set_display(DisplaySettings {
-                    distant_textures: distant_textures.unwrap_or(self.settings.distant_textures),
-                    shading: shading.unwrap_or(self.settings.shading),
-                    branching: branching.unwrap_or(self.settings.branching),
-                    gpu_budget: gpu_budget.unwrap_or(self.settings.gpu_budget),
-                })?
-            }
-            Command::Render { path, shading, background, marks, size, transparent } => {
+            Command::Display(change) => self.set_display(self.settings.with(change))?,
+            Command::Render { path, shading, background, marks, size, transparent, cpu } => {
                 return Ok(Outcome::Written {
-                    bytes: self.render(&path, Picturing { size, shading, background, transparent, marks })?,
+                    bytes: self
+                        .render(&path, Picturing { size, shading, background, transparent, marks, cpu })?,
                 });
             }
 
@@ -229,6 +223,17 @@ impl Editor {
             Command::Interior { resolution } => {
                 interior::set_interior_resolution(self.document_mut()?, resolution)?
             }
+            Command::Portal { frame, twin, width, height, portal } => {
+                self.set_portal(portal, Portal { frame, twin, width, height })?
+            }
+            Command::PortalAt { at } => self.open_portal(at)?,
+            Command::BringPortal { portal } => self.bring_portal(portal)?,
+            Command::PortalDepth { depth } => {
+                sections::set_up(self.document_mut()?, |setup| setup.portals.depth = depth)?
+            }
+            Command::RemovePortal { portal } => self.remove_portal(portal)?,
+            Command::Label { at, text, label } => self.set_label(label, at, text)?,
+            Command::RemoveLabel { label } => self.remove_label(label)?,
             Command::SaveView { name } => {
                 let camera = self.view.camera;
                 views::save_view(self.document_mut()?, name, camera)?;

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use glam::{DVec2, DVec3, UVec2};
 use serde::Deserialize;
 
-use super::{Decal, Export, LayerChange, PartRef, Tool};
+use super::{Decal, DisplayChange, Export, LayerChange, PartRef, Tool};
 use crate::{
     color::Srgb,
     document::LiquidSettings,
@@ -13,7 +13,7 @@ use crate::{
     paint::{Axis, Band, Brush, BrushChange, Confine, Symmetry},
     render::Shading,
     section::Keep,
-    view::{Side, UpAxis},
+    view::{Pose, Side, UpAxis},
 };
 
 /// Positions and lengths are in the model file's own units. Pixel (0, 0) is the top left corner.
@@ -46,12 +46,7 @@ pub enum Command {
         size: Option<UVec2>,
     },
     Navigate(Navigation),
-    Display {
-        shading: Option<Shading>,
-        branching: Option<Branching>,
-        gpu_budget: Option<u64>,
-        distant_textures: Option<bool>,
-    },
+    Display(DisplayChange),
     Render {
         path: PathBuf,
         shading: Option<Shading>,
@@ -61,6 +56,9 @@ pub enum Command {
         size: Option<UVec2>,
         #[serde(default)]
         transparent: bool,
+        /// Whether it is ray cast, with no GPU.
+        #[serde(default)]
+        cpu: bool,
     },
 
     Brush(Box<BrushChange>),
@@ -256,6 +254,33 @@ pub enum Command {
     Interior {
         resolution: u32,
     },
+    Portal {
+        frame: Pose,
+        twin: Pose,
+        width: f64,
+        height: f64,
+        portal: Option<usize>,
+    },
+    PortalAt {
+        at: DVec3,
+    },
+    BringPortal {
+        portal: usize,
+    },
+    PortalDepth {
+        depth: u8,
+    },
+    RemovePortal {
+        portal: Option<usize>,
+    },
+    Label {
+        at: Option<DVec3>,
+        text: Option<String>,
+        label: Option<usize>,
+    },
+    RemoveLabel {
+        label: Option<usize>,
+    },
     SaveView {
         name: String,
     },
@@ -373,11 +398,12 @@ impl Command {
             marks: None,
             size: None,
             transparent: false,
+            cpu: false,
         }
     }
 
     pub fn shading(shading: Shading) -> Self {
-        Self::Display { shading: Some(shading), branching: None, gpu_budget: None, distant_textures: None }
+        Self::Display(DisplayChange { shading: Some(shading), ..Default::default() })
     }
 
     pub fn liquid(
@@ -445,7 +471,7 @@ impl Command {
                 | Release
                 | Cancel
                 | Brush(_)
-                | Display { .. }
+                | Display(_)
                 | Render { .. }
                 | Sample { .. }
                 | Stats

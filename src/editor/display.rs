@@ -8,7 +8,8 @@ use crate::{
     gpu::{Branching, Gpu, GpuError, Mirror, Synced},
     liquid::{Kernels, Run},
     mesh::Bounds,
-    render::{Cursor, Frame, Geometry, ModelOnGpu, Region, Renderer, Shading, Target},
+    render::{Cursor, Effort, Frame, Geometry, ModelOnGpu, Region, Renderer, Scene, Shading, Target},
+    view::View,
 };
 
 /// Changed texels reach this many points further, through filtering and coarser levels. On steep
@@ -23,6 +24,7 @@ pub struct DisplaySettings {
     pub gpu_budget: u64,
     /// Whether the window draws models that are small on screen from baked textures.
     pub distant_textures: bool,
+    pub culling: bool,
 }
 
 impl Default for DisplaySettings {
@@ -33,11 +35,33 @@ impl Default for DisplaySettings {
             branching: Branching::default(),
             gpu_budget: 1 << 30,
             distant_textures: true,
+            culling: true,
         }
     }
 }
 
+/// What the `Display` command gives.
+#[derive(Clone, Copy, Debug, Default, PartialEq, serde::Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct DisplayChange {
+    pub shading: Option<Shading>,
+    pub branching: Option<Branching>,
+    pub gpu_budget: Option<u64>,
+    pub distant_textures: Option<bool>,
+    pub culling: Option<bool>,
+}
+
 impl DisplaySettings {
+    pub(super) fn with(self, change: DisplayChange) -> Self {
+        Self {
+            shading: change.shading.unwrap_or(self.shading),
+            branching: change.branching.unwrap_or(self.branching),
+            gpu_budget: change.gpu_budget.unwrap_or(self.gpu_budget),
+            distant_textures: change.distant_textures.unwrap_or(self.distant_textures),
+            culling: change.culling.unwrap_or(self.culling),
+        }
+    }
+
     fn mirror(&self, gpu: &Gpu, document: &mut Document, id: CanvasId) -> Mirror {
         let budget = self.gpu_budget / document.models().len() as u64;
         Mirror::new(gpu, document.canvas_mut(id), self.branching, budget)
@@ -61,11 +85,16 @@ impl DisplaySettings {
 }
 
 /// Gives each model its triangles, unless it has those that are to be drawn. Any thread may do that.
-pub(super) fn upload_geometry(gpu: &Gpu, models: &mut [ModelOnGpu], document: &Document) {
+pub(super) fn upload_geometry(gpu: &Gpu, models: &mut [ModelOnGpu], document: &Document, shading: Shading) {
     for (index, model) in models.iter_mut().enumerate() {
-        model.geometry.take_if(|geometry| geometry.treatments != document.cutaway(index).treatments);
+        model.geometry.take_if(|geometry| {
+            geometry.treatments != document.cutaway(index).treatments
+                || shading.is_itemised() && !geometry.itemised
+        });
         model.distant.take_if(|_| model.geometry.is_none());
-        model.geometry.get_or_insert_with(|| Geometry::new(gpu, &model.mesh, document.cutaway(index), &[]));
+        model.geometry.get_or_insert_with(|| {
+            Geometry::new(gpu, &model.mesh, document.cutaway(index), &[], shading.is_itemised())
+        });
     }
 }
 
@@ -115,6 +144,11 @@ impl Display {
     /// Whether a texture is being baked, which a later frame will take in.
     pub fn is_baking(&self) -> bool {
         self.oven.is_busy()
+    }
+
+    /// Of the last region that was drawn.
+    pub fn effort(&self) -> Effort {
+        self.renderer.as_ref().map(Renderer::effort).unwrap_or_default()
     }
 
     pub fn models(&self) -> &[ModelOnGpu] {
@@ -192,12 +226,12 @@ impl Display {
         (document, run): (&Document, Option<&Run>),
         mid_stroke: bool,
     ) -> bool {
-        upload_geometry(&self.gpu, &mut self.models, document);
+        upload_geometry(&self.gpu, &mut self.models, document, frame.shading);
         if !mid_stroke {
             self.oven.tend(&self.gpu, frame, document, &mut self.models);
         }
         self.patched |= !self.changed.is_empty();
-        let region = match self.shown.replace(*frame) {
+        let regions = match self.shown.replace(*frame) {
             Some(shown)
                 if shown == (Frame { cursor: shown.cursor, ..*frame }) && (mid_stroke || !self.patched) =>
             {
@@ -208,31 +242,34 @@ impl Display {
                 let spheres =
                     cursors.map(|Cursor { center, radius, .. }| Bounds(center - radius, center + radius));
                 let margin = MARGIN * f64::from(frame.pixels_per_point);
-                let regions = self
-                    .changed
-                    .drain(..)
-                    .chain(spheres)
-                    .map(|bounds| Region::showing(&frame.view, bounds, margin));
-                regions.reduce(Region::union).filter(|region| !region.is_empty())
+                let boxes: Vec<Bounds> = self.changed.drain(..).chain(spheres).collect();
+                let showing = |view: &View| {
+                    boxes
+                        .iter()
+                        .map(|&bounds| Region::showing(view, bounds, margin))
+                        .fold(Region::EMPTY, Region::union)
+                };
+                let portals = &document.setup().portals;
+                let beyond = Region::whole(&frame.view).through_portals(
+                    &frame.view,
+                    &portals.all,
+                    portals.depth,
+                    &showing,
+                );
+                [showing(&frame.view), if boxes.is_empty() { Region::EMPTY } else { beyond }]
             }
             _ => {
                 (self.changed, self.patched) = Default::default();
-                Some(Region::whole(&frame.view))
+                [Region::whole(&frame.view), Region::EMPTY]
             }
         };
         self.target.take_if(|target| target.size() != frame.view.size);
         let target = self.target.get_or_insert_with(|| Target::new(&self.gpu, frame.view.size));
-        region
-            .inspect(|&region| {
-                self.renderer.get_or_insert_with(|| Renderer::new(&self.gpu)).draw(
-                    &self.gpu,
-                    target,
-                    frame,
-                    (document, &self.models, run),
-                    region,
-                )
-            })
-            .is_some()
+        for &region in regions.iter().filter(|region| !region.is_empty()) {
+            let renderer = self.renderer.get_or_insert_with(|| Renderer::new(&self.gpu));
+            renderer.draw(&self.gpu, target, frame, Scene { document, models: &self.models, run }, region);
+        }
+        regions.iter().any(|region| !region.is_empty())
     }
 
     /// The picture that was drawn last, on the CPU.

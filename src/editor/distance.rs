@@ -84,7 +84,8 @@ impl Oven {
         pool.spawn(move || {
             let mesh = skin.tree().mesh();
             if let Some(atlas) = known.clone().or_else(|| Distant::new(mesh).map(Arc::new)) {
-                let geometry = known.is_none().then(|| Geometry::new(&gpu, mesh, &cutaway, &atlas.uvs));
+                let geometry =
+                    known.is_none().then(|| Geometry::new(&gpu, mesh, &cutaway, &atlas.uvs, false));
                 let mipmaps = atlas.mipmaps(&skin);
                 _ = sender
                     .send((geometry.map(|geometry| DistantSkin { atlas, geometry, texture: None }), mipmaps));

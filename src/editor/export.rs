@@ -1,6 +1,6 @@
 //! The `Export` command: what may be asked of it, and baking and writing what was.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use glam::{DMat4, DVec3, UVec2};
 use serde::Deserialize;
@@ -14,13 +14,15 @@ use crate::{
     view::UpAxis,
 };
 
+/// In millimetres.
+const PRINTABLE: std::ops::Range<f64> = 1.0..2000.0;
 /// Most printers that change filament hold four.
 pub const USUAL_FILAMENTS: usize = 4;
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, clap::Args)]
 #[serde(deny_unknown_fields)]
 pub struct Export {
-    /// The file to write: .glb, .obj, .ply, .3mf or .png
+    /// The file to write: .glb, .obj, .ply, .3mf, .png or .svg
     #[arg(short = 'o', long = "output")]
     pub path: PathBuf,
     /// The side of a baked texture, in pixels [default: what the paint needs, up to 8192]
@@ -84,8 +86,10 @@ impl Export {
     /// Its format, if its options go together.
     fn format(&self) -> Result<Format, CommandError> {
         let unknown = || {
-            Fault::Invalid("the name of an export must end in .glb, .obj, .ply, .3mf or .png".to_owned())
-                .of(&self.path)
+            Fault::Invalid(
+                "the name of an export must end in .glb, .obj, .ply, .3mf, .png or .svg".to_owned(),
+            )
+            .of(&self.path)
         };
         let format = Format::of(&self.path).ok_or_else(unknown)?;
         let (least, most) = TEXTURE_SIZES.into_inner();
@@ -93,7 +97,7 @@ impl Export {
             self.texture_size.is_none_or(|size| TEXTURE_SIZES.contains(&size)),
             &format!("texture_size must be from {least} to {most}"),
         )?;
-        let picture = format == Format::Png && !self.textures_only;
+        let picture = self.is_picture(format);
         let textured = !picture && !self.vertex_colors && !matches!(format, Format::Ply | Format::ThreeMf);
         let for_pictures =
             self.size.is_some() || self.shading.is_some() || self.transparent || self.turntable.is_some();
@@ -103,7 +107,7 @@ impl Export {
                 "textures_only writes PNG, so the name must end in .png",
             ),
             (
-                !self.vertex_colors || !matches!(format, Format::Glb | Format::Png),
+                !self.vertex_colors || !matches!(format, Format::Glb | Format::Png | Format::Svg),
                 "vertex_colors is for OBJ, PLY and 3MF",
             ),
             (
@@ -118,11 +122,19 @@ impl Export {
                 self.triangles.is_none() || !textured && !picture,
                 "triangles is for PLY, 3MF, and OBJ with vertex_colors",
             ),
+            (
+                self.unit.is_none() || matches!(format, Format::Glb | Format::ThreeMf),
+                "unit is for GLB and 3MF, since the other formats have none",
+            ),
             (picture || !for_pictures, "size, shading, transparent and turntable are for pictures"),
         ]
         .into_iter()
         .try_for_each(|(sound, rule)| ensure(sound, rule))
         .map(|()| format)
+    }
+
+    fn is_picture(&self, format: Format) -> bool {
+        matches!(format, Format::Png | Format::Svg) && !self.textures_only
     }
 
     /// From the world to what is written.
@@ -138,10 +150,9 @@ impl Editor {
     pub(super) fn export(&mut self, export: &Export) -> Result<Outcome, CommandError> {
         let (format, mut files) = (export.format()?, Files::new(&export.path));
         self.document()?;
-        if format == Format::Png && !export.textures_only {
-            return self.export_pictures(export, files);
+        if export.is_picture(format) {
+            return self.export_pictures(export, format, files);
         }
-        self.may_replace(export, &files, std::slice::from_ref(&export.path))?;
         let (document, mut warnings) = (self.document()?, Vec::new());
         if self.liquid().is_some_and(|liquid| liquid.is_under_way()) {
             warnings.push("liquid that has not dried is left out; dry it first to keep it".to_owned());
@@ -164,12 +175,16 @@ impl Editor {
                 filaments = if reduced {
                     document.setup().filaments.clone()
                 } else {
-                    suggest_filaments(document, USUAL_FILAMENTS)
+                    suggest_filaments(document, export.cut, USUAL_FILAMENTS)
                 };
                 let unit = export.unit.or(document.active_model().source.unit).unwrap_or(Unit::Millimetre);
+                let millimetres = document.bounds().longest_side() * unit.metres() * 1e3;
+                if export.unit.is_none() && !PRINTABLE.contains(&millimetres) {
+                    warnings.push(format!("with its numbers taken as {}s the print is {millimetres:.1} mm long; if that is wrong, give its unit", unit.in_3mf()));
+                }
                 files.add_3mf(&models, unit, &Filaments { colors: filaments.clone(), reduced });
             }
-            Format::Png => {
+            Format::Png | Format::Svg => {
                 let baked = models.iter().filter_map(|model| {
                     if let Coat::Textured(coat) = &model.coat { Some(&coat.pages) } else { None }
                 });
@@ -200,7 +215,7 @@ impl Editor {
             if export.cut {
                 Figure::cut(document, model)
             } else {
-                Figure::whole(document.models()[model].mesh())
+                Figure::outwards(document.models()[model].mesh())
             }
         };
         let chosen = if export.onto.is_some() {
@@ -228,6 +243,12 @@ impl Editor {
             if let Some(path) = &export.onto {
                 let other = formats::read_model(path, true, &self.progress)?;
                 models::ensure_alike(document.models()[model].mesh(), &other.mesh, path)?;
+                let has_uvs = (0..other.mesh.triangles().len() as u32)
+                    .all(|triangle| other.look.uvs.get(triangle).is_some());
+                ensure(
+                    has_uvs || !export.textures_only,
+                    "the mesh to bake onto lacks UVs, so textures alone would not fit it; export GLB or OBJ",
+                )?;
                 models.push(baker.onto((&other.mesh, &other.look), export.texture_size)?);
             } else if export.textures_only {
                 pages.extend(
@@ -260,26 +281,27 @@ impl Editor {
         Ok((models, pages))
     }
 
-    /// Refuses paths that hold a model which is in use here, or any work but this export's own.
+    /// Whether a file is one that a model here was read from.
+    pub(super) fn is_source(&self, bytes: &[u8]) -> bool {
+        let (models, own) =
+            (self.document().map_or(&[][..], |document| document.models()), formats::fingerprint(bytes));
+        models.iter().any(|model| model.source.fingerprints.contains(&own))
+    }
+
+    /// Refuses paths that hold what a model here came from, or any work but this export's own.
     pub(super) fn may_replace(
         &self,
         export: &Export,
         files: &Files,
         paths: &[PathBuf],
     ) -> Result<(), CommandError> {
-        let sources = self
-            .document()?
-            .models()
-            .iter()
-            .filter_map(|model| model.source.path.as_deref())
-            .chain(export.onto.as_deref());
-        let sources: Vec<PathBuf> = sources.filter_map(|path| path.canonicalize().ok()).collect();
-        let is_source = |path: &Path| path.canonicalize().is_ok_and(|path| sources.contains(&path));
-        let taken: Vec<PathBuf> = paths
-            .iter()
-            .filter(|path| !export.overwrite && (is_source(path) || files.is_anothers(path)))
-            .cloned()
-            .collect();
+        let onto = export.onto.as_ref().and_then(|path| path.canonicalize().ok());
+        let is_taken = |path: &&PathBuf| {
+            let is_free = |old: Vec<u8>| old.is_empty() || files.has_made(&old) && !self.is_source(&old);
+            path.is_file() && (path.canonicalize().ok() == onto || !std::fs::read(path).is_ok_and(is_free))
+        };
+        let taken: Vec<PathBuf> =
+            paths.iter().filter(|_| !export.overwrite).filter(is_taken).cloned().collect();
         if taken.is_empty() { Ok(()) } else { Err(CommandError::WouldReplace(taken)) }
     }
 }

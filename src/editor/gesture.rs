@@ -1,6 +1,6 @@
 //! A stroke as the user makes it: a path of pixels or points, from press to release.
 
-use std::sync::Arc;
+use std::{cell::OnceCell, sync::Arc};
 
 use glam::{DVec3, Quat, Vec3A};
 
@@ -76,6 +76,8 @@ pub struct Gesture {
     pub kit: Kit,
     /// None for a path of 3D points.
     view: Option<View>,
+    /// The view in which it first met a surface, directly or through portals. It keeps to that.
+    seen_in: OnceCell<View>,
     stabiliser: Stabiliser,
     walker: PathWalker,
     /// Where the path has got to.
@@ -99,7 +101,17 @@ impl Gesture {
             2.0 * kit.brush.radius.max(texels.fold(f64::INFINITY, f64::min)) * f64::from(kit.brush.spacing);
         let walker = PathWalker::new(spacing, if view.is_some() { LONGEST_PIXEL_STEP } else { spacing });
         let stabiliser = Stabiliser::new(view.map_or(0.0, |_| kit.brush.stabiliser));
-        Self { kit, view, stabiliser, walker, last: None, owed: 0.0, first: None, works: Vec::new() }
+        Self {
+            kit,
+            view,
+            seen_in: OnceCell::new(),
+            stabiliser,
+            walker,
+            last: None,
+            owed: 0.0,
+            first: None,
+            works: Vec::new(),
+        }
     }
 
     /// Refuses a path that cannot be walked, before any of it is painted.
@@ -118,7 +130,7 @@ impl Gesture {
 
     /// The surface where the path has got to.
     pub fn end(&self, document: &Document) -> Option<Hit> {
-        probe(document, self.view.as_ref(), self.last?.0).map(|(hit, _)| hit)
+        probe(document, self.view, &self.seen_in, self.last?.0).map(|(hit, _)| hit)
     }
 
     /// Goes on through these points, and returns where dabs fall, each with its pressure.
@@ -133,7 +145,7 @@ impl Gesture {
                     if from == to { 1.0 } else { (place - from).dot(to - from) / from.distance_squared(to) };
                 let pressure = before + (pressure - before) * along.clamp(0.0, 1.0) as f32;
                 let ((hit, scale), size) =
-                    (probe(document, self.view.as_ref(), place)?, self.kit.brush.pressed(pressure).0);
+                    (probe(document, self.view, &self.seen_in, place)?, self.kit.brush.pressed(pressure).0);
                 Some(Contact { position: hit.position, scale, size: size.into(), surface: (hit, pressure) })
             };
             way.into_iter().for_each(|point| self.walker.advance(point, contact, &mut hits));
@@ -186,7 +198,7 @@ impl Gesture {
 
     /// Returns the new work's place in the list.
     fn begin(&mut self, document: &mut Document, hit: &Hit) -> Result<usize, CommandError> {
-        let (id, first, camera) = (hit.canvas, hit.dab(), self.view.map(|view| view.camera));
+        let (id, first, camera) = (hit.canvas, hit.dab(), self.seen_in.get().map(|view| view.camera));
         let mesh = Arc::clone(document.canvas(id).tree().mesh());
         let (fit, copies) = (mesh.fit(), document.setup().symmetry.copies(&mesh));
         let up = fit.direction_to_cube(camera.map_or(self.kit.up, |camera| camera.axes().y_axis)).as_vec3();
@@ -281,11 +293,14 @@ impl Gesture {
 }
 
 /// The surface at a place on a path, and the length in the world of one unit of the path there.
-fn probe(document: &Document, view: Option<&View>, place: DVec3) -> Option<(Hit, f64)> {
-    match view {
-        Some(view) => document
-            .cast(view.ray(place.truncate()))
-            .map(|hit| (hit, view.pixel_size(view.camera.depth_of(hit.position)))),
-        None => document.nearest(place).map(|hit| (hit, 1.0)),
-    }
+fn probe(
+    document: &Document,
+    view: Option<View>,
+    seen_in: &OnceCell<View>,
+    place: DVec3,
+) -> Option<(Hit, f64)> {
+    let Some(view) = view else { return document.nearest(place).map(|hit| (hit, 1.0)) };
+    let (view, sighting) = document.look(view, place.truncate());
+    let hit = sighting.hit().filter(|_| *seen_in.get_or_init(|| view) == view)?;
+    Some((hit, view.pixel_size(view.camera.depth_of(hit.position))))
 }

@@ -4,7 +4,7 @@
 use std::path::{Path, PathBuf};
 
 use super::{
-    Command, CommandError, DisplaySettings, Editor, Liquid, Outcome, SAMPLES, SavedState, Workspace,
+    Command, CommandError, DisplaySettings, Editor, Liquid, Navigation, Outcome, SAMPLES, SavedState, Workspace,
     detail::level_of,
     display::upload_geometry,
     slices::{self, SliceOptions},
@@ -16,6 +16,7 @@ use crate::{
     layers::{Canvas, Change},
     progress::Progress,
     render::ModelOnGpu,
+    view::UpAxis,
 };
 
 /// The radius of the brush when the first model opens, as a share of its longest side.
@@ -112,7 +113,7 @@ impl Job {
                 progress.report("Sending it to the GPU", 0.8);
                 let on_gpu = gpu.map(|gpu| {
                     let mut models = settings.upload(&gpu, &mut opened.document);
-                    upload_geometry(&gpu, &mut models, &opened.document);
+                    upload_geometry(&gpu, &mut models, &opened.document, settings.shading);
                     (gpu, models)
                 });
                 if on_gpu.is_some() {
@@ -224,6 +225,16 @@ impl Editor {
             DisplaySettings { branching: branching.unwrap_or(self.settings.branching), ..self.settings };
         let gpu = self.display.as_ref().map(|display| display.gpu().holding());
         Ok(Some(Job(Task::Open { source, settings, gpu })))
+    }
+
+    /// Stands a model that was just opened on its Z axis, if its format is for printing. That is no change to save.
+    pub fn stand_print_upright(&mut self) {
+        if self.source().is_some_and(formats::is_for_printing)
+            && self.apply(Command::Navigate(Navigation::Up(UpAxis::Z))).is_ok()
+            && let Some(Workspace { document, liquid, saved, .. }) = &mut self.workspace
+        {
+            *saved = SavedState::of(document, liquid);
+        }
     }
 
     /// For another thread. If it has to draw, it opens a GPU of its own.

@@ -23,6 +23,7 @@ mod models;
 mod navigation;
 mod outcome;
 mod pictures;
+mod portals;
 mod samples;
 mod script;
 mod sections;
@@ -42,7 +43,7 @@ pub use self::{
     brushes::load_tip,
     command::{Command, Navigation},
     decals::{Decal, PlacedDecal},
-    display::{Display, DisplaySettings},
+    display::{Display, DisplayChange, DisplaySettings},
     export::{Export, USUAL_FILAMENTS, parse_size},
     fills::{DEFAULT_CREASE, DEFAULT_TOLERANCE},
     gesture::{CloneSource, Gesture, Kit},
@@ -218,9 +219,9 @@ impl Editor {
         self.display.as_ref()
     }
 
-    /// The surface that is seen at a pixel.
+    /// The surface that is seen at a pixel, also through portals.
     pub fn hit_at(&self, pixel: DVec2) -> Option<Hit> {
-        self.document().ok()?.cast(self.view.ray(pixel))
+        self.document().ok()?.look(self.view, pixel).1.hit()
     }
 
     /// What the user should know while the GPU shows less detail than the document has.
@@ -247,6 +248,7 @@ impl Editor {
                 stats.count(canvas, model.mirror(id.inside).nodes());
                 stats.gpu_bytes += model.mirror(id.inside).bytes()
                     + model.geometry.as_ref().filter(|_| !id.inside).map_or(0, |geometry| geometry.bytes());
+                stats.drawn_triangles = display.effort().triangles;
                 stats.uploaded_bytes = display.uploaded_bytes();
             } else {
                 let mut nodes = Nodes::new(branching, canvas.composite().background());
@@ -272,12 +274,16 @@ impl Editor {
             &Frame {
                 cursor,
                 pixels_per_point,
-                shading,
                 distant: self.settings.distant_textures,
-                ..self.frame()?
+                ..self.frame()?.in_mode(shading)
             },
             self.is_mid_stroke(),
         )
+    }
+
+    /// What shows on the viewport's background.
+    pub fn ink(&self) -> Srgb {
+        self.frame().map_or(Srgb([u8::MAX; 3]), |frame| frame.in_mode(self.settings.shading).ink())
     }
 
     /// Returns when the GPU, if one is open, has done all that it was given.
@@ -290,6 +296,8 @@ impl Editor {
         Ok(Frame {
             view: self.view,
             bounds: document.bounds(),
+            extent: document.extent(),
+            culling: self.settings.culling,
             shading: self.settings.shading,
             caps: document.setup().caps,
             versions: [document.setup_version(), self.liquid().map_or(0, |liquid| liquid.version)],

@@ -113,7 +113,8 @@ impl Editor {
         let path = path.ok_or(CommandError::Invalid(
             "a project does not know its model's file; give the path".to_owned(),
         ))?;
-        let ModelFile { mesh, look, unit, .. } = formats::read_model(&path, false, &self.progress)?;
+        let ModelFile { mesh, look, unit, fingerprints, .. } =
+            formats::read_model(&path, false, &self.progress)?;
         ensure_alike(&*self.mesh(index)?, &mesh, &path)?;
         self.dry()?;
         let (document, room) = (self.document()?, self.room());
@@ -131,7 +132,7 @@ impl Editor {
             index,
             Model {
                 name: old.name.clone(),
-                source: Source::new(&path, unit, Arc::new(look), old.skin.level()),
+                source: Source::new(&path, fingerprints, unit, Arc::new(look), old.skin.level()),
                 skin: skin?,
                 interior: interior?,
             },

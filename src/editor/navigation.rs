@@ -7,7 +7,7 @@ use crate::{
     document::Document,
     gpu::Gpu,
     mesh::Bounds,
-    view::{Camera, Side, View},
+    view::{Camera, Portal, Side, View},
 };
 
 /// Framing looks at no more vertices of a model than about this.
@@ -38,13 +38,13 @@ pub fn place(old: Camera, given: Placement) -> Camera {
 
 pub fn navigate(mut view: View, document: &Document, navigation: Navigation) -> Result<View, CommandError> {
     // What the user has under the pointer, or failing that, what is there at the target's depth.
-    let seen_at = |pixel: DVec2| match document.cast(view.ray(pixel)) {
-        Some(hit) => hit.position,
-        None => view.point_at(pixel, view.camera.distance()),
+    let seen_at = |pixel: DVec2| {
+        document.point_under(&view, pixel).unwrap_or_else(|| view.point_at(pixel, view.camera.distance()))
     };
     // While all of the model is in view, turning keeps it there.
     let inside = |pixel: DVec2| pixel.cmpge(DVec2::ZERO).all() && pixel.cmple(view.size.as_dvec2()).all();
-    let all_in_view = || outline_points(document).all(|point| view.pixel_of(point).is_some_and(inside));
+    let all_in_view =
+        || document.outline_points(FRAMING_POINTS).all(|point| view.pixel_of(point).is_some_and(inside));
     match navigation {
         Navigation::Orbit { degrees, around } => {
             let middle = || if all_in_view() { document.bounds().center() } else { view.camera.target };
@@ -81,7 +81,7 @@ pub fn navigate(mut view: View, document: &Document, navigation: Navigation) -> 
             first_look(&mut view, document);
         }
     }
-    view.stand_back(document.bounds());
+    view.stand_back(document.extent());
     checked(view)
 }
 
@@ -97,12 +97,6 @@ pub fn first_look(view: &mut View, document: &Document) {
 }
 
 fn frame(view: &mut View, document: &Document) {
-    view.frame(document.bounds(), outline_points(document));
-}
-
-fn outline_points(document: &Document) -> impl Iterator<Item = DVec3> {
-    document.meshes().flat_map(|mesh| {
-        let positions = mesh.positions();
-        positions.iter().step_by(positions.len().div_ceil(FRAMING_POINTS)).map(|&p| mesh.fit().to_world(p))
-    })
+    let frames = document.setup().portals.all.iter().flat_map(Portal::outline);
+    view.frame(document.bounds(), document.outline_points(FRAMING_POINTS).chain(frames));
 }

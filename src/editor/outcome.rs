@@ -108,6 +108,8 @@ pub struct Stats {
     pub gpu_bytes: u64,
     /// To the pools, since the editor started.
     pub uploaded_bytes: u64,
+    /// Submitted for the last picture.
+    pub drawn_triangles: usize,
 }
 
 impl Stats {
@@ -148,7 +150,7 @@ pub enum CommandError {
     #[error(transparent)]
     Bake(#[from] BakeError),
     #[error(
-        "the export would replace {}, which it did not make or which is a model in use; choose another name, or ask for overwrite",
+        "the export would replace {}, which it did not make, or which was edited or opened since; choose another name, or ask for overwrite",
         .0.iter().map(|path| path.display().to_string()).collect::<Vec<_>>().join(" and ")
     )]
     WouldReplace(Vec<PathBuf>),

@@ -17,11 +17,12 @@ macro_rules! sample {
     };
 }
 
-pub static SAMPLES: [Sample; 6] = [
+pub static SAMPLES: [Sample; 7] = [
     sample!("Octopus", "octopus"),
     sample!("Robot", "robot"),
     sample!("Doughnut", "doughnut"),
     sample!("Melon", "melon"),
     sample!("Toadstools", "toadstools"),
     sample!("Vase", "vase"),
+    sample!("Amphora", "amphora"),
 ];

@@ -31,6 +31,10 @@ pub enum Tool {
     Pour,
     /// Sets a tap running, or turns off the one that it is put on.
     Tap,
+    /// Opens a portal onto the spot that it is put on.
+    Portal,
+    /// Pins a label there.
+    Label,
     /// For these three, the window turns the pointer into the commands `Gradient`, `Decal` and `Place`.
     Gradient,
     Decal,
@@ -40,7 +44,16 @@ pub enum Tool {
 impl Tool {
     /// Whether it works within the brush's sphere.
     pub fn has_radius(self) -> bool {
-        !matches!(self, Self::Picker | Self::Fill | Self::Gradient | Self::Decal | Self::Move)
+        !matches!(
+            self,
+            Self::Picker
+                | Self::Fill
+                | Self::Gradient
+                | Self::Decal
+                | Self::Move
+                | Self::Portal
+                | Self::Label
+        )
     }
 
     /// Whether it takes more of the brush than its radius.
@@ -123,6 +136,11 @@ impl Editor {
                     self.apply(self.fill_of_cap_at(pixel).unwrap_or(Command::fill(None)))?;
                 }
             }
+            Tool::Portal | Tool::Label => match pixels.first().and_then(|&pixel| self.hit_at(pixel)) {
+                Some(hit) if self.tool == Tool::Portal => self.open_portal(hit.position)?,
+                Some(hit) => self.set_label(None, Some(hit.position), None)?,
+                None => {}
+            },
             Tool::Gradient | Tool::Decal | Tool::Move => {
                 ensure(false, "in a script, use Gradient, Decal or Place in place of that tool")?
             }
@@ -145,7 +163,8 @@ impl Editor {
         if !self.tool.has_character() {
             return self.press(&[pixel], &[]);
         }
-        let from = self.last_end.and_then(|point| self.view.pixel_of(point));
+        let view = self.document()?.look(self.view, pixel).0;
+        let from = self.last_end.and_then(|point| view.pixel_of(point));
         let outcome = self.draw_line(from.unwrap_or(pixel), pixel)?;
         self.line_from = Some(pixel);
         Ok(outcome)

@@ -17,7 +17,11 @@ pub fn write(path: &Path, contents: impl FnOnce(&mut dyn Write) -> io::Result<()
         // `File::create_new` gives the permissions of any new file, not a temporary file's.
         let draft =
             tempfile::Builder::new().prefix(".octopaint-").make_in(folder, |path| File::create_new(path));
-        let draft = draft.map_err(|error| io::Error::from(error.kind()))?;
+        let draft = draft.map_err(|error| match error.kind() {
+            io::ErrorKind::NotFound => io::Error::other("its folder is not there"),
+            // The error itself names the draft, which would only confuse.
+            kind => kind.into(),
+        })?;
         if let Ok(old) = fs::metadata(&target) {
             if old.permissions().readonly() {
                 return Err(io::Error::new(io::ErrorKind::PermissionDenied, "the file is read-only"));

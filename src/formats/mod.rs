@@ -18,7 +18,7 @@ use std::{
 
 pub use self::{
     open::{DEFAULT_LEVEL, Opened, Opening, Unfinished, open},
-    pictures::{PICTURES, is_picture, read_picture, write_png, write_strips},
+    pictures::{PICTURES, encode_strips, is_picture, read_picture, write_png},
     read::{MODELS, ModelFile, read_model},
     text::{from_ron, from_script, read_text},
     write::{Filaments, Files, Format, write_obj},
@@ -81,6 +81,11 @@ pub fn is_project(path: &Path) -> bool {
     has_extension(path, project::EXTENSION)
 }
 
+/// Tells a file's contents from any other's, well enough to keep it from being replaced.
+pub fn fingerprint(bytes: &[u8]) -> u64 {
+    (bytes.len() as u64) << 32 | u64::from(crc32fast::hash(bytes))
+}
+
 /// Models in these formats are made to stand on a printer's bed, with Z up.
 pub fn is_for_printing(path: &Path) -> bool {
     has_extension(path, "stl") || has_extension(path, "3mf")
@@ -91,7 +96,7 @@ fn has_extension(path: &Path, extension: &str) -> bool {
 }
 
 /// Refuses a name under which a file of another kind, such as the user's model, may stand.
-fn expect_extension(path: &Path, what: &'static str, extension: &'static str) -> Result<(), FileError> {
+pub fn expect_extension(path: &Path, what: &'static str, extension: &'static str) -> Result<(), FileError> {
     match has_extension(path, extension) {
         true => Ok(()),
         false => Err(Fault::WrongExtension { what, extension }.of(path)),

@@ -53,7 +53,8 @@ pub fn open(path: &Path, opening: Opening, progress: &Progress) -> Result<Opened
             .and_then(|text| project::read(&text, progress))
             .map_err(|fault| fault.of(path));
     }
-    let ModelFile { mesh, look, pixels, unit, mut warnings } = read_model(path, false, progress)?;
+    let ModelFile { mesh, look, pixels, unit, fingerprints, mut warnings } =
+        read_model(path, false, progress)?;
     let (mesh, look, name) =
         (Arc::new(mesh), Arc::new(look), path.file_stem().unwrap_or_default().to_string_lossy().into_owned());
     let (mut level, mut unfinished) = (opening.level.unwrap_or(DEFAULT_LEVEL), None);
@@ -84,7 +85,8 @@ pub fn open(path: &Path, opening: Opening, progress: &Progress) -> Result<Opened
     } else {
         Model::bare_skin(mesh, level)
     };
-    let model = Model { source: Source::new(path, unit, look, level), ..Model::with_skin(name, skin) };
+    let model =
+        Model { source: Source::new(path, fingerprints, unit, look, level), ..Model::with_skin(name, skin) };
     Ok(Opened {
         document: Document::new(vec![model]),
         spill: Spill::default(),

@@ -50,27 +50,29 @@ pub(super) fn png_writer<W: Write>(
 
 /// Returns the file's size.
 pub fn write_png(path: &Path, picture: &RgbaImage) -> Result<u64, FileError> {
-    write_strips(path, picture.dimensions().into(), true, None, |_| Ok(picture.clone()))
+    expect_extension(path, "picture", "png")?;
+    atomic::write(path, |file| {
+        Ok(png_writer(file, picture.dimensions().into(), true, None)?.write_image_data(picture)?)
+    })
 }
 
-/// The same for a picture that is never whole in memory. `strip` gives some rows, from the one it is told.
-pub fn write_strips(
-    path: &Path,
+/// A PNG of a picture that is never whole in memory. `strip` gives some rows, from the one it is told.
+pub fn encode_strips<E>(
     size: UVec2,
     alpha: bool,
     mark: Option<&str>,
-    mut strip: impl FnMut(u32) -> io::Result<RgbaImage>,
-) -> Result<u64, FileError> {
-    expect_extension(path, "picture", "png")?;
-    atomic::write(path, |file| {
-        let (mut writer, mut top) = (png_writer(file, size, alpha, mark)?, 0);
-        let mut stream = writer.stream_writer_with_size(1 << 16)?;
-        while top < size.y {
-            let strip = DynamicImage::from(strip(top)?);
-            top += strip.height();
-            stream.write_all(&if alpha { strip.into_bytes() } else { strip.into_rgb8().into_raw() })?;
-        }
-        stream.finish()?;
-        Ok(writer.finish()?)
-    })
+    mut strip: impl FnMut(u32) -> Result<RgbaImage, E>,
+) -> Result<Vec<u8>, E> {
+    const SURE: &str = "writing to memory does not fail";
+    let (mut bytes, mut top) = (Vec::new(), 0);
+    let mut writer = png_writer(&mut bytes, size, alpha, mark).expect(SURE);
+    let mut stream = writer.stream_writer_with_size(1 << 16).expect(SURE);
+    while top < size.y {
+        let strip = DynamicImage::from(strip(top)?);
+        top += strip.height();
+        stream.write_all(&if alpha { strip.into_bytes() } else { strip.into_rgb8().into_raw() }).expect(SURE);
+    }
+    stream.finish().expect(SURE);
+    writer.finish().expect(SURE);
+    Ok(bytes)
 }

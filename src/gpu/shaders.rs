@@ -23,6 +23,7 @@ pub const SCATTER: Shader = shader!("scatter", "pool");
 pub const BACKDROP: Shader = shader!("backdrop", "frame");
 pub const SURFACE: Shader = shader!("surface", "color", "frame", "pool", "lookup", "studio", "model", "skin");
 pub const DISTANT: Shader = shader!("distant", "color", "frame", "pool", "lookup", "studio", "model", "skin");
+pub const WIRES: Shader = shader!("wires", "color", "frame", "pool", "lookup", "studio", "model");
 pub const CAPS: Shader = shader!("caps", "color", "frame", "pool", "lookup", "studio", "model");
 pub const FLAT: Shader = shader!("flat");
 pub const LIQUID_STEP: Shader = shader!("liquid_step", "liquid");
@@ -50,6 +51,7 @@ mod tests {
             BACKDROP,
             SURFACE,
             DISTANT,
+            WIRES,
             CAPS,
             FLAT,
             LIQUID_STEP,

@@ -33,6 +33,13 @@ impl Bvh {
         Self { nodes: built.nodes }
     }
 
+    /// For triangles that share no corners, if there are any.
+    pub fn over(loose: &[[Vec3; 3]]) -> Option<Self> {
+        let triangles: Vec<Triangle> =
+            (0..loose.len() as u32).map(|index| [0, 1, 2].map(|corner| 3 * index + corner)).collect();
+        (!loose.is_empty()).then(|| Self::new(loose.as_flattened(), &triangles))
+    }
+
     /// For each node, the union of a value over its triangles.
     pub fn gather<T>(&self, of: impl Fn(u32) -> T + Sync) -> Vec<T>
     where

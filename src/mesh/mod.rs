@@ -29,12 +29,12 @@ pub use self::{
     bvh::{Bvh, Walk},
     fit::{Bounds, CubeFit, Placement},
     query::{Ray, SurfacePoint, interpolate, nearest_on_triangle, weights_of},
-    slice::Halfspace,
+    slice::{Halfspace, cross_section},
     solid::{Face, Segment, Solid, SolidPart},
     soup::{MeshError, Origin, Soup},
     topology::Topology,
     unit::Unit,
-    vertex_normals::{ShadedMesh, ShadedVertex},
+    vertex_normals::{CREASE, ShadedMesh, ShadedVertex},
 };
 
 /// Three indices into a mesh's positions, anticlockwise from the front.
@@ -184,6 +184,11 @@ impl Mesh {
     /// Worked out when first asked for.
     pub fn solid(&self) -> &Solid {
         self.solid.get_or_init(|| Solid::new(self))
+    }
+
+    /// Whether it is closed and wound outwards, if its solid has been worked out.
+    pub fn is_known_to_be_watertight(&self) -> bool {
+        self.solid.get().is_some_and(|solid| solid.watertight)
     }
 
     pub fn topology(&self) -> Topology {

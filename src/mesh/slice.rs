@@ -1,6 +1,6 @@
 //! A plane, and where it crosses a triangle.
 
-use glam::{DVec3, Vec3, Vec3A};
+use glam::{DMat4, DVec3, Vec3A};
 
 /// What lies below a plane.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -44,6 +44,25 @@ impl Halfspace {
         inside.lerp(outside, self.height(inside) / (self.height(inside) - self.height(outside)))
     }
 
+    /// Carried along by a map that keeps angles.
+    pub fn mapped(self, map: DMat4) -> Self {
+        Self::through(
+            map.transform_point3(self.normal * self.offset),
+            map.transform_vector3(self.normal).normalize(),
+        )
+    }
+
+    /// What is left of a line.
+    #[inline]
+    pub fn clip_line(&self, [from, to]: [DVec3; 2]) -> Option<[DVec3; 2]> {
+        match (self.height(from) <= 0.0, self.height(to) <= 0.0) {
+            (true, true) => Some([from, to]),
+            (true, false) => Some([from, self.crossing(from, to)]),
+            (false, true) => Some([self.crossing(to, from), to]),
+            (false, false) => None,
+        }
+    }
+
     /// What is left of a convex polygon. A line, given as its two ends, gives its ends first.
     pub fn clip(&self, polygon: &[DVec3]) -> Vec<DVec3> {
         let mut kept = Vec::with_capacity(polygon.len() + 1);
@@ -62,8 +81,7 @@ impl Halfspace {
 
 /// From the edge that runs down through the plane to the one that runs up. A corner on the plane is
 /// below it, and neighbours compute the same point, so a closed shell always gives closed loops.
-pub(super) fn cross_section(plane: Halfspace, corners: [Vec3; 3]) -> Option<[DVec3; 2]> {
-    let corners = corners.map(|corner| corner.as_dvec3());
+pub fn cross_section(plane: Halfspace, corners: [DVec3; 3]) -> Option<[DVec3; 2]> {
     let above = corners.map(|corner| plane.height(corner) > 0.0);
     let edge =
         |from_above: bool| (0..3).find(|&k| above[k] == from_above && above[(k + 1) % 3] != from_above);

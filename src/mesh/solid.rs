@@ -70,6 +70,8 @@ pub struct Solid {
     roles: Vec<Role>,
     parts: Vec<SolidPart>,
     named: bool,
+    /// Whether all of its shells are closed and wound outwards.
+    pub(super) watertight: bool,
     lids: Lids,
 }
 
@@ -101,8 +103,18 @@ impl Solid {
         lids.bvh = (!lids.triangles.is_empty()).then(|| Bvh::new(&lids.positions, &lids.triangles));
 
         let roles = vec![Role::default(); shells.len()];
-        let mut solid =
-            Self { topology, shell_of, shells, roles, parts: Vec::new(), named: mesh.parts.len() > 1, lids };
+        let watertight = topology.is_closed()
+            && shells.iter().all(|shell| shell.orientable && !shell.is_sheet && shell.volume > 0.0);
+        let mut solid = Self {
+            watertight,
+            topology,
+            shell_of,
+            shells,
+            roles,
+            parts: Vec::new(),
+            named: mesh.parts.len() > 1,
+            lids,
+        };
         let originals = solid.find_repeats(mesh);
         let owners = solid.turn_outwards(mesh);
         let owners: Vec<usize> = originals.iter().map(|&original| owners[original]).collect();
@@ -184,7 +196,10 @@ impl Solid {
         for (bvh, positions, triangles, shell_of, real) in [faces, lids] {
             let Some(mut walk) = bvh.map(Bvh::walk) else { continue };
             while let Some(index) = walk.next(|min, max| plane.may_cross(min, max) && near(min, max)) {
-                if let Some(ends) = cross_section(plane, corners(positions, triangles[index as usize])) {
+                if let Some(ends) = cross_section(
+                    plane,
+                    corners(positions, triangles[index as usize]).map(|corner| corner.as_dvec3()),
+                ) {
                     let shell = shell_of[index as usize] as usize;
                     if !self.roles[shell].repeat {
                         visit(ends, shell, real.then_some(index));

@@ -12,6 +12,8 @@ pub enum MeshError {
     NoFaces,
     #[error("its coordinates are too large or too small to work with; rescale the model")]
     Scale,
+    #[error("its faces are specks beside the space between them; delete the stray vertices that lie far off")]
+    Specks,
     #[error("its mesh is damaged: {0}")]
     Inconsistent(&'static str),
 }
@@ -73,14 +75,14 @@ impl Soup {
 
         let in_cube = |i: u32| fit.to_cube(positions[i as usize]).as_vec3();
         let positions = weld::coincident(positions.len(), in_cube, &mut triangles);
-        retain(&mut triangles, &mut origins, &mut parts, has_three_corners)?;
+        retain(&mut triangles, &mut origins, &mut parts, has_three_corners).map_err(|_| MeshError::Specks)?;
         let mut topology = Topology::new(positions.len(), &triangles);
         let merges = weld::cracks(&positions, topology.boundary_vertices(&triangles));
         if !merges.is_empty() {
             for vertex in triangles.as_flattened_mut() {
                 *vertex = *merges.get(vertex).unwrap_or(vertex);
             }
-            retain(&mut triangles, &mut origins, &mut parts, has_three_corners)?;
+            retain(&mut triangles, &mut origins, &mut parts, has_three_corners).map_err(|_| MeshError::Specks)?;
             topology = Topology::new(positions.len(), &triangles);
         }
 

@@ -8,7 +8,7 @@ use super::{Triangle, area_normal, buckets::Buckets, corners};
 
 /// The cosine of 38°. Faces that turn by more meet in a crease, so a 45° chamfer stays crisp and
 /// a ten-sided cylinder is round.
-const CREASE: f32 = 0.788;
+pub const CREASE: f32 = 0.788;
 
 /// The cosine of half that. Faces this close to their mean cannot have a crease between them.
 const HALF_CREASE: f32 = 0.946;

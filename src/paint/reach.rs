@@ -44,6 +44,8 @@ pub struct Eye {
     sight: Sight,
     /// 1 if the stroke began on the front of the faces, -1 on their back.
     side: f32,
+    /// A portal's gate may cut a wall open. The backs of faces that are then seen belong to the wall's other side.
+    keeps_side: bool,
     depths: Option<DepthMap>,
 }
 
@@ -67,7 +69,7 @@ impl Reacher {
                 let side = if sight.sees_front(first.center, first.normal) { 1.0 } else { -1.0 };
                 let depths = (reach == Reach::Visible)
                     .then(|| DepthMap::new(sight, Arc::clone(mesh), cutaway.clone()));
-                Self::Eye(Box::new(Eye { sight, side, depths }))
+                Self::Eye(Box::new(Eye { sight, side, keeps_side: camera.gate.is_some(), depths }))
             }
         }
     }
@@ -118,7 +120,7 @@ impl BrickTest<'_> {
         places: Vec3x16<S>,
         normals: &Normalx16<S>,
     ) -> (f32x16<S>, mask32x16<S>) {
-        let Eye { sight, side, .. } = self.eye;
+        let Eye { sight, side, keeps_side, .. } = self.eye;
         let points = sight.directions(places).offset(self.origin);
         let turned = sight.directions(normals.direction);
         let cosine = match sight.perspective {
@@ -130,15 +132,16 @@ impl BrickTest<'_> {
         };
 
         let seen = probe.seen_at(simd, points);
+        let other_side = (seen.side * if *keeps_side { *side } else { 0.0 }).simd_lt(0.0);
         let to_seen = seen.point.minus(points);
         let height = turned.dot(to_seen) * splat(simd, 1.0).copysign(cosine);
         let [x, y, z] = normals.direction.0;
         let extent = (x.abs() + y.abs() + z.abs()) * 0.5;
         // Past a silhouette the map shows some other surface, whose side means nothing here.
         let beyond = height.simd_lt(-extent - SLACK.0) | to_seen.0[2].simd_gt(DEEPEST.0);
-        let agrees = (cosine * beyond.select(splat(simd, *side), seen.side)).simd_gt(0.0) | normals.two_sided;
+        let agrees = (cosine * (beyond | other_side).select(splat(simd, *side), seen.side)).simd_gt(0.0) | normals.two_sided;
         let unhidden = agrees & (beyond | height.simd_le(extent + SLACK.0));
-        let on_it = !beyond & height.abs().simd_le(extent + SLACK.1) & to_seen.0[2].simd_gt(-DEEPEST.1);
+        let on_it = !(beyond | other_side) & height.abs().simd_le(extent + SLACK.1) & to_seen.0[2].simd_gt(-DEEPEST.1);
         let visible =
             if self.on_wall { unhidden } else { unhidden | on_it } & to_seen.0[2].simd_gt(-DEEPEST.0);
         (visible.select(facing(normals, cosine.abs()), splat(simd, 0.0)), cosine.simd_gt(0.0))

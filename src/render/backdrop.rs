@@ -1,6 +1,6 @@
 //! The background. It also resets the depth, as a clear would, but only in the region drawn.
 
-use glam::{U8Vec3, Vec3};
+use glam::Vec3;
 
 use super::{Frame, target::PipelineSpec};
 use crate::{
@@ -9,14 +9,11 @@ use crate::{
 };
 
 /// From top to bottom. Nearly neutral, so that it does not sway the judging of colours.
-const STUDIO: [Srgb; 2] = [Srgb([0x44, 0x46, 0x4b]), Srgb([0x27, 0x28, 0x2c])];
+pub(super) const STUDIO: [Srgb; 2] = [Srgb([0x44, 0x46, 0x4b]), Srgb([0x27, 0x28, 0x2c])];
 
 /// The sRGB values at the top and at the bottom.
 pub fn colors(frame: &Frame) -> [Vec3; 2] {
-    let [top, bottom] = frame
-        .background
-        .map_or(STUDIO, |color| [color; 2])
-        .map(|color| U8Vec3::from(color.0).as_vec3() / 255.0);
+    let [top, bottom] = frame.background.map_or(STUDIO, |color| [color; 2]).map(Srgb::shares);
     frame.rows.map(|share| top + (bottom - top) * share)
 }
 
@@ -27,12 +24,8 @@ pub struct BackdropPass {
 impl BackdropPass {
     pub fn new(gpu: &Gpu, frame_layout: &wgpu::BindGroupLayout) -> Self {
         let (module, groups) = (shaders::BACKDROP.compile(gpu), [Some(frame_layout)]);
-        // Caps leave the stencil at zero, and this makes sure of it.
-        let zero = wgpu::StencilFaceState { pass_op: wgpu::StencilOperation::Zero, ..Default::default() };
-        let stencil = wgpu::StencilState { front: zero, back: zero, read_mask: 0, write_mask: u32::MAX };
         let spec = PipelineSpec {
             depth: Some(wgpu::CompareFunction::Always),
-            stencil,
             ..PipelineSpec::new("backdrop", &module, &groups)
         };
         Self { pipeline: spec.build(gpu) }

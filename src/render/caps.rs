@@ -21,19 +21,17 @@ use wgpu::{CompareFunction, StencilOperation};
 use super::{
     Frame, ModelGroups, Shading,
     flat::{self, Polygons, fan},
-    target::PipelineSpec,
+    target::{LEVEL_SHIFT, PipelineSpec, on_level},
 };
 use crate::{
     document::Document,
+    drawing::{HATCH_LINES, hatch_slant},
     gpu::{Gpu, shaders},
     section::{Cut, CutPart, Keep},
 };
 
-/// The low five bits hold the count, which leaves three for other passes.
-const COUNT_BITS: u32 = 0b1_1111;
-
-/// Lines of hatching along the scene's longest side.
-const HATCH_LINES: f64 = 48.0;
+/// The low five bits hold the count, below the portals' level.
+const COUNT_BITS: u32 = (1 << LEVEL_SHIFT) - 1;
 
 /// Matches `Vertex` in `caps.wgsl`.
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
@@ -70,25 +68,31 @@ pub struct CapsPass {
     covers: FxHashMap<(Shading, bool), wgpu::RenderPipeline>,
 }
 
-fn stencil(
-    compare: CompareFunction,
-    [front, back]: [StencilOperation; 2],
-    write_mask: u32,
-) -> wgpu::StencilState {
-    let face = |op| wgpu::StencilFaceState {
-        compare,
+/// Of the planes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Which {
+    All,
+    FacingEye,
+    FacingAway,
+}
+
+/// Passes the samples whose count is not zero, and zeroes it. Only those of the present level have any.
+fn where_counted() -> wgpu::StencilState {
+    let zero = StencilOperation::Zero;
+    let face = wgpu::StencilFaceState {
+        compare: CompareFunction::NotEqual,
         fail_op: StencilOperation::Keep,
-        depth_fail_op: op,
-        pass_op: op,
+        depth_fail_op: zero,
+        pass_op: zero,
     };
-    wgpu::StencilState { front: face(front), back: face(back), read_mask: COUNT_BITS, write_mask }
+    wgpu::StencilState { front: face, back: face, read_mask: COUNT_BITS, write_mask: COUNT_BITS }
 }
 
 impl CapsPass {
     pub fn new(gpu: &Gpu) -> Self {
         let module = shaders::FLAT.compile(gpu);
         let stencil_only = |label, operations, bits| {
-            let stencil = stencil(CompareFunction::Always, operations, bits);
+            let stencil = on_level(operations, bits);
             let (depth, spec) = (Some(CompareFunction::Always), flat::spec(label, &module));
             PipelineSpec { stencil, depth, writes_color: false, writes_depth: false, ..spec }.build(gpu)
         };
@@ -113,9 +117,10 @@ impl CapsPass {
         frame: &Frame,
         document: &Document,
         groups: &ModelGroups,
+        which: Which,
     ) {
         let (mut shapes, mut covers) = (Polygons::new(frame), Vec::new());
-        let caps = lay_out(frame, document, &mut shapes, &mut covers);
+        let caps = lay_out(frame, document, which, &mut shapes, &mut covers);
         let Some(shapes) = shapes.upload(gpu, "cap shapes") else { return };
         let covers = gpu.buffer("cap covers", wgpu::BufferUsages::VERTEX, bytemuck::cast_slice(&covers));
         let translucent = frame.caps.opacity < 1.0;
@@ -126,7 +131,7 @@ impl CapsPass {
                 depth: Some(if translucent { CompareFunction::Greater } else { CompareFunction::Always }),
                 writes_depth: !translucent,
                 blended: translucent,
-                stencil: stencil(CompareFunction::NotEqual, [StencilOperation::Zero; 2], COUNT_BITS),
+                stencil: where_counted(),
                 ..PipelineSpec::new("cap cover", &self.module, &groups.layouts)
             };
             spec.build(gpu)
@@ -149,7 +154,13 @@ impl CapsPass {
 }
 
 /// From back to front, and on each plane from the outermost part inwards.
-fn lay_out(frame: &Frame, document: &Document, shapes: &mut Polygons, covers: &mut Vec<Vertex>) -> Vec<Cap> {
+fn lay_out(
+    frame: &Frame,
+    document: &Document,
+    which: Which,
+    shapes: &mut Polygons,
+    covers: &mut Vec<Vertex>,
+) -> Vec<Cap> {
     let (setup, size) = (document.setup(), frame.bounds.longest_side());
     let mut cuts: Vec<_> =
         setup.sections.active().filter_map(|(plane, _)| Some((plane, document.cut(plane)?))).collect();
@@ -157,7 +168,9 @@ fn lay_out(frame: &Frame, document: &Document, shapes: &mut Polygons, covers: &m
     cuts.sort_by_key(|(_, cut)| faces_eye(cut) == (setup.sections.keep == Keep::Common));
 
     let mut caps = Vec::new();
-    for &(plane, cut) in &cuts {
+    for &(plane, cut) in
+        cuts.iter().filter(|(_, cut)| which == Which::All || faces_eye(cut) == (which == Which::FacingEye))
+    {
         let (on_cap, normal) =
             (document.on_cap(plane), cut.frame.normal() * if faces_eye(cut) { 1.0 } else { -1.0 });
         for edges in cut.edges.chunk_by(|a, b| a.rank == b.rank).rev() {
@@ -176,8 +189,7 @@ fn lay_out(frame: &Frame, document: &Document, shapes: &mut Polygons, covers: &m
             }
 
             let (fit, first) = (document.models()[part.model].mesh().fit(), covers.len() as u32);
-            // Neighbouring parts are hatched across each other, as in a drawing.
-            let slant = DVec2::new(if part.part % 2 == 0 { -1.0 } else { 1.0 }, 1.0).normalize();
+            let slant = hatch_slant(part);
             let vertex = |corner: DVec3| Vertex {
                 position: fit.to_cube(corner).as_vec3().into(),
                 normal: fit.direction_to_cube(normal).as_vec3().into(),

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use glam::{DMat4, DVec3, Vec4};
+use glam::{DMat4, DVec3, Vec2, Vec4};
 
 use super::{Frame, target::PipelineSpec};
 use crate::gpu::Gpu;
@@ -13,12 +13,13 @@ use crate::gpu::Gpu;
 struct Vertex {
     clip: Vec4,
     color: Vec4,
+    dashes: Vec4,
 }
 
 const VERTEX_LAYOUT: wgpu::VertexBufferLayout<'static> = wgpu::VertexBufferLayout {
     array_stride: size_of::<Vertex>() as u64,
     step_mode: wgpu::VertexStepMode::Vertex,
-    attributes: &wgpu::vertex_attr_array![0 => Float32x4, 1 => Float32x4],
+    attributes: &wgpu::vertex_attr_array![0 => Float32x4, 1 => Float32x4, 2 => Float32x4],
 };
 
 pub fn spec<'a>(label: &'a str, module: &'a wgpu::ShaderModule) -> PipelineSpec<'a> {
@@ -37,19 +38,38 @@ pub struct Polygons {
 
 impl Polygons {
     pub fn new(frame: &Frame) -> Self {
-        let clip_from_world = frame.view.clip_from_view(frame.bounds) * frame.view.view_from_world();
+        let clip_from_world = frame.view.clip_from_view(frame.extent) * frame.view.view_from_world();
         let unit = if frame.view.camera.ortho_height.is_some() { 1.0 } else { frame.bounds.longest_side() };
         Self { clip_from_world: clip_from_world / unit, vertices: Vec::new() }
     }
 
     /// Adds triangles in the world, and returns their vertices. The colour is sRGB with an alpha.
     pub fn add(&mut self, corners: impl Iterator<Item = DVec3>, color: Vec4) -> Range<u32> {
-        let first = self.vertices.len() as u32;
-        self.vertices.extend(
-            corners
-                .map(|corner| Vertex { clip: (self.clip_from_world * corner.extend(1.0)).as_vec4(), color }),
-        );
+        self.add_dashed(corners, color, Vec2::ZERO)
+    }
+
+    /// The same with so many dashes to a pixel, in x and in y.
+    pub fn add_dashed(
+        &mut self,
+        corners: impl Iterator<Item = DVec3>,
+        color: Vec4,
+        dashes: Vec2,
+    ) -> Range<u32> {
+        let (first, dashes) = (self.vertices.len() as u32, dashes.extend(0.0).extend(0.0));
+        self.vertices.extend(corners.map(|corner| Vertex {
+            clip: (self.clip_from_world * corner.extend(1.0)).as_vec4(),
+            color,
+            dashes,
+        }));
         first..self.vertices.len() as u32
+    }
+
+    pub fn draw(&self, gpu: &Gpu, pass: &mut wgpu::RenderPass, pipeline: &wgpu::RenderPipeline) {
+        if let Some(buffer) = self.upload(gpu, "polygons") {
+            pass.set_pipeline(pipeline);
+            pass.set_vertex_buffer(0, buffer.slice(..));
+            pass.draw(0..self.vertices.len() as u32, 0..1);
+        }
     }
 
     /// None if there are none.

@@ -2,7 +2,7 @@
 
 use std::{ops::Range, sync::Arc};
 
-use glam::Vec2;
+use glam::{DVec3, Vec2, Vec3};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
@@ -23,9 +23,24 @@ pub(super) struct Cluster {
     pub bounds: Bounds,
     /// Whether its triangles are of parts that the planes leave whole.
     pub uncut: bool,
+    /// Its faces' mean normal, and the sine of the most that any turns from that.
+    pub cone: Option<(DVec3, f64)>,
     pub batch: usize,
     pub indices: Range<u32>,
     pub base_vertex: i32,
+    /// Both are empty unless it is itemised. The indices of its edges, and each triangle with its middle.
+    pub wires: Range<u32>,
+    pub triangles: Vec<(Vec3, [u16; 3])>,
+}
+
+impl Cluster {
+    /// Whether all of its faces are seen from behind. `sight` gives the way from the eye to a point, which
+    /// in perspective differs across the cluster.
+    pub fn faces_away(&self, sight: impl Fn(DVec3) -> DVec3) -> bool {
+        self.cone.is_some_and(|(axis, sine)| {
+            self.bounds.corners().into_iter().map(sight).all(|way| way.dot(axis) > sine * way.length())
+        })
+    }
 }
 
 pub(super) struct Batch {
@@ -37,6 +52,9 @@ pub(super) struct Batch {
 pub struct Geometry {
     /// What it was made for. Hidden parts are not in it.
     pub treatments: Option<Arc<[Treatment]>>,
+    pub itemised: bool,
+    /// The mean length of its edges in the cube, if it is itemised.
+    pub(super) edge_length: f32,
     pub(super) clusters: Vec<Cluster>,
     pub(super) batches: Vec<Batch>,
 }
@@ -57,14 +75,19 @@ impl Geometry {
     ];
 
     /// `uvs` are for each triangle, or for none.
-    pub fn new(gpu: &Gpu, mesh: &Mesh, cutaway: &Cutaway, uvs: &[[Vec2; 3]]) -> Self {
+    pub fn new(gpu: &Gpu, mesh: &Mesh, cutaway: &Cutaway, uvs: &[[Vec2; 3]], itemised: bool) -> Self {
         // The hierarchy's leaves come in an order that keeps neighbours together.
         let mut walk = mesh.bvh().walk();
         let in_order = || std::iter::from_fn(|| walk.next(|_, _| true)).collect::<Vec<u32>>();
         let (shaded, order) = rayon::join(|| ShadedMesh::new(mesh.positions(), mesh.triangles()), in_order);
 
-        let mut geometry =
-            Self { treatments: cutaway.treatments.clone(), clusters: Vec::new(), batches: Vec::new() };
+        let mut geometry = Self {
+            treatments: cutaway.treatments.clone(),
+            itemised,
+            edge_length: if itemised { mean_edge(mesh) } else { 0.0 },
+            clusters: Vec::new(),
+            batches: Vec::new(),
+        };
         let treated = |treatment| {
             order
                 .iter()
@@ -78,19 +101,34 @@ impl Geometry {
         });
         for (uncut, triangles) in batches {
             let clusters: Vec<_> =
-                triangles.par_chunks(TRIANGLES_PER_CLUSTER).map(|own| extract(&shaded, uvs, own)).collect();
+                triangles.par_chunks(TRIANGLES_PER_CLUSTER).map(|own| (extract(&shaded, uvs, own), cone(mesh, own))).collect();
             let (mut vertices, mut uvs, mut indices) = (Vec::new(), Vec::new(), Vec::new());
-            for (own_vertices, own_uvs, own_indices) in clusters {
+            for ((own_vertices, own_uvs, own_indices), cone) in clusters {
+                let items = if itemised { own_indices.as_chunks().0 } else { &[] };
+                let (wires, end) = (edges_of(&own_vertices, items), indices.len() + own_indices.len());
+                let middle = |&corners: &[u16; 3]| {
+                    (
+                        corners
+                            .map(|vertex| own_vertices[usize::from(vertex)].position)
+                            .into_iter()
+                            .sum::<Vec3>()
+                            / 3.0,
+                        corners,
+                    )
+                };
                 geometry.clusters.push(Cluster {
+                    wires: end as u32..(end + wires.len()) as u32,
+                    triangles: items.iter().map(middle).collect(),
                     bounds: Bounds::of(own_vertices.iter().map(|vertex| vertex.position.as_dvec3())),
                     uncut,
+                    cone,
                     batch: geometry.batches.len(),
-                    indices: indices.len() as u32..(indices.len() + own_indices.len()) as u32,
+                    indices: indices.len() as u32..end as u32,
                     base_vertex: vertices.len() as i32,
                 });
                 vertices.extend(own_vertices);
                 uvs.extend(own_uvs);
-                indices.extend(own_indices);
+                indices.extend(own_indices.into_iter().chain(wires));
             }
             geometry.batches.push(Batch {
                 vertices: gpu.buffer("vertices", wgpu::BufferUsages::VERTEX, bytemuck::cast_slice(&vertices)),
@@ -105,6 +143,37 @@ impl Geometry {
     pub fn bytes(&self) -> u64 {
         self.batches.iter().map(|batch| batch.vertices.size() + batch.indices.size()).sum()
     }
+}
+
+/// None if the faces are spread over more than a hemisphere.
+fn cone(mesh: &Mesh, triangles: &[u32]) -> Option<(DVec3, f64)> {
+    let normals: Vec<Vec3> = triangles.iter().map(|&triangle| mesh.normal(triangle)).collect();
+    let axis = normals.iter().sum::<Vec3>().try_normalize()?;
+    // Some is spared for faces that rounding turns the other way.
+    let cosine = normals.iter().map(|normal| normal.dot(axis)).fold(1.0, f32::min) - 0.01;
+    (cosine > 0.0).then(|| (axis.as_dvec3(), (1.0 - cosine * cosine).sqrt().into()))
+}
+
+/// By area, so that a few fine details do not count for much.
+fn mean_edge(mesh: &Mesh) -> f32 {
+    let around = |triangle| {
+        let [a, b, c] = mesh.corners(triangle);
+        f64::from(a.distance(b) + b.distance(c) + c.distance(a))
+    };
+    let length: f64 = (0..mesh.triangles().len() as u32).map(around).sum();
+    (12.0 * mesh.area() / mesh.fit().size.powi(2) / length / 3f64.sqrt()) as f32
+}
+
+/// The ends of each edge once, also where a crease has repeated its vertices.
+fn edges_of(vertices: &[ShadedVertex], triangles: &[[u16; 3]]) -> Vec<u16> {
+    let mut edges: Vec<[u16; 2]> = triangles.iter().flat_map(|&[a, b, c]| [[a, b], [b, c], [c, a]]).collect();
+    let places = |edge: &[u16; 2]| {
+        let [a, b] = edge.map(|end| vertices[usize::from(end)].position.to_array().map(f32::to_bits));
+        (a.min(b), a.max(b))
+    };
+    edges.sort_by_cached_key(places);
+    edges.dedup_by_key(|edge| places(edge));
+    edges.into_flattened()
 }
 
 /// Some of a mesh's triangles, over vertices of their own.

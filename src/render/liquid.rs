@@ -8,9 +8,9 @@ use glam::{DMat4, DVec3, UVec2};
 use rustc_hash::FxHashMap;
 
 use super::{
-    Frame, Region, Shading, Target,
+    Frame, Region, Shading,
     model_groups::matrices,
-    target::{PipelineSpec, attachment, set_region},
+    target::{PipelineSpec, Recorder, attachment, set_region},
 };
 use crate::{
     gpu::{Gpu, shaders},
@@ -89,11 +89,12 @@ impl LiquidPass {
     pub fn draw(
         &mut self,
         gpu: &Gpu,
-        encoder: &mut wgpu::CommandEncoder,
-        (target, region): (&Target, Region),
-        (frame, frame_group): (&Frame, &wgpu::BindGroup),
+        recorder: &mut Recorder,
+        (region, level): (Region, u8),
+        frame: &Frame,
         (run, fit, resolution): (&Run, &CubeFit, u32),
     ) {
+        let (target, frame_group) = (recorder.target, recorder.frame_group);
         self.sums.take_if(|(size, _)| *size != target.size());
         let make = |_| attachment(gpu, "liquid sums", target.size(), SUMS_FORMAT, 1);
         let (_, sums) = self.sums.get_or_insert_with(|| (target.size(), std::array::from_fn(make)));
@@ -130,7 +131,7 @@ impl LiquidPass {
             color_attachments: &cleared,
             ..Default::default()
         };
-        let mut pass = encoder.begin_render_pass(&descriptor);
+        let mut pass = recorder.encoder().begin_render_pass(&descriptor);
         set_region(&mut pass, region);
         pass.set_pipeline(&self.splat);
         pass.set_bind_group(0, frame_group, &[]);
@@ -155,9 +156,8 @@ impl LiquidPass {
         let density =
             gpu.buffer("liquid density", wgpu::BufferUsages::UNIFORM, bytemuck::bytes_of(&[look.density; 4]));
         let [tints, amounts, slopes] = sums.each_ref().map(wgpu::BindingResource::TextureView);
-        let mut pass = target.begin(encoder, region);
+        let pass = recorder.pass(region, level);
         pass.set_pipeline(pipeline);
-        pass.set_bind_group(0, frame_group, &[]);
         pass.set_bind_group(
             1,
             &gpu.bind(

@@ -8,46 +8,38 @@ mod geometry;
 mod liquid;
 mod marks;
 mod model_groups;
+mod portals;
+mod ray_cast;
 mod region;
+mod renderer;
+mod shading;
 mod surface;
 mod target;
 
 use glam::DVec3;
-use serde::Deserialize;
 
-use self::{
-    backdrop::BackdropPass, caps::CapsPass, liquid::LiquidPass, marks::MarksPass, model_groups::ModelGroups,
-    surface::SurfacePass,
+use self::model_groups::ModelGroups;
+pub use self::{
+    distant::DistantSkin,
+    geometry::Geometry,
+    portals::rim_color,
+    ray_cast::ray_cast,
+    region::Region,
+    renderer::{Effort, Renderer, Scene},
+    shading::Shading,
+    target::Target,
 };
-pub use self::{distant::DistantSkin, geometry::Geometry, region::Region, target::Target};
 use crate::{
     color::Srgb,
-    document::{CapStyle, Document, MOST_FILAMENTS},
-    gpu::{Gpu, Mirror},
-    liquid::Run,
+    document::CapStyle,
+    gpu::Mirror,
     mesh::{Bounds, Mesh},
     view::View,
 };
 
-/// What a surface's colour shows. `model.wgsl` has the same numbers.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Deserialize, clap::ValueEnum)]
-pub enum Shading {
-    /// The paint under studio lights.
-    #[default]
-    Shaded = 0,
-    /// The stored colours, exactly.
-    Unlit = 1,
-    /// How many loads from the indirection pool a pixel took.
-    Steps = 2,
-    /// The level of detail that a pixel was read from.
-    Lod = 3,
-    /// A colour for each brick.
-    Bricks = 4,
-    /// The paint, tinted where it is refined.
-    Detail = 5,
-    /// The paint as the filaments would print it.
-    Filaments = 6,
-}
+const PAPER: Srgb = Srgb([u8::MAX; 3]);
+/// The share of their opacity that caps have in an X-ray.
+const X_RAY_CAPS: f32 = 0.45;
 
 /// The brush's sphere, in the world.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -63,6 +55,8 @@ pub struct Frame {
     pub view: View,
     /// Of all models.
     pub bounds: Bounds,
+    /// And of the portals' frames too.
+    pub extent: Bounds,
     pub shading: Shading,
     pub caps: CapStyle,
     /// Stand for the document's setup, and for its liquid.
@@ -74,9 +68,32 @@ pub struct Frame {
     pub rows: [f32; 2],
     /// Whether models that are small may be drawn from their baked textures.
     pub distant: bool,
+    /// Whether what cannot be seen is skipped, which changes nothing but the time.
+    pub culling: bool,
     pub cursor: Option<Cursor>,
     /// Lines are this many pixels wide.
     pub pixels_per_point: f32,
+}
+
+impl Frame {
+    /// In a view mode, with the caps and the background that go with it.
+    pub fn in_mode(self, shading: Shading) -> Self {
+        let caps = match shading {
+            // Its own lines include their outlines.
+            _ if shading.is_drawing() => {
+                CapStyle { opacity: 1.0, outline: false, hatching: true, ..self.caps }
+            }
+            Shading::Wireframe => CapStyle { opacity: 0.0, outline: true, ..self.caps },
+            Shading::XRay => CapStyle { opacity: self.caps.opacity * X_RAY_CAPS, ..self.caps },
+            _ => self.caps,
+        };
+        Self { shading, caps, background: self.background.or(shading.is_drawing().then_some(PAPER)), ..self }
+    }
+
+    /// What shows on the background.
+    pub fn ink(&self) -> Srgb {
+        self.background.unwrap_or(if self.transparent { PAPER } else { backdrop::STUDIO[0] }).contrasting()
+    }
 }
 
 /// A model as the passes need it.
@@ -103,114 +120,5 @@ impl ModelOnGpu {
 
     pub fn mirror_mut(&mut self, inside: bool) -> &mut Mirror {
         if inside { &mut self.interior } else { &mut self.skin }
-    }
-}
-
-mod gpu_data {
-    /// Matches `Frame` in `frame.wgsl`.
-    #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
-    #[repr(C)]
-    pub struct Frame {
-        pub backdrop_top: glam::Vec3,
-        pub perspective: f32,
-        pub backdrop_bottom: glam::Vec3,
-        pub pixels_per_point: f32,
-        pub filaments: [glam::Vec4; super::MOST_FILAMENTS],
-        pub filament_count: u32,
-        pub backdrop_alpha: f32,
-        pub padding: [f32; 2],
-    }
-}
-
-pub struct Renderer {
-    /// Of the frame, a model, and a canvas's pools.
-    layouts: [wgpu::BindGroupLayout; 3],
-    backdrop: BackdropPass,
-    surface: SurfacePass,
-    caps: CapsPass,
-    marks: MarksPass,
-    /// Made when there is first any liquid.
-    liquid: Option<LiquidPass>,
-    resolve: wgpu::RenderPipeline,
-}
-
-impl Renderer {
-    pub fn new(gpu: &Gpu) -> Self {
-        let frame_layout = gpu.layout("frame", wgpu::ShaderStages::VERTEX_FRAGMENT, &[Gpu::UNIFORM]);
-        Self {
-            backdrop: BackdropPass::new(gpu, &frame_layout),
-            surface: SurfacePass::new(gpu),
-            caps: CapsPass::new(gpu),
-            marks: MarksPass::new(gpu),
-            liquid: None,
-            resolve: Target::resolve_pipeline(gpu),
-            layouts: [
-                frame_layout,
-                gpu.layout("model", wgpu::ShaderStages::VERTEX_FRAGMENT, &[Gpu::UNIFORM]),
-                Mirror::layout(gpu),
-            ],
-        }
-    }
-
-    /// Draws a region of the picture, and leaves the rest of the target as it is.
-    pub fn draw(
-        &mut self,
-        gpu: &Gpu,
-        target: &Target,
-        frame: &Frame,
-        (document, models, run): (&Document, &[ModelOnGpu], Option<&Run>),
-        region: Region,
-    ) {
-        let [backdrop_top, backdrop_bottom] = backdrop::colors(frame);
-        let filaments = &document.setup().filaments;
-        let data = gpu_data::Frame {
-            backdrop_top,
-            perspective: f32::from(frame.view.camera.ortho_height.is_none()),
-            backdrop_bottom,
-            pixels_per_point: frame.pixels_per_point,
-            filaments: std::array::from_fn(|index| {
-                filaments.get(index).map_or(glam::Vec4::ZERO, |color| color.to_linear().extend(1.0))
-            }),
-            filament_count: filaments.len() as u32,
-            backdrop_alpha: f32::from(!frame.transparent),
-            padding: [0.0; 2],
-        };
-        let uniform = gpu.buffer("frame", wgpu::BufferUsages::UNIFORM, bytemuck::bytes_of(&data));
-        let group = gpu.bind("frame", &self.layouts[0], [uniform.as_entire_binding()]);
-        let groups = ModelGroups::new(gpu, &self.layouts, frame, document, models);
-        let opaque = frame.caps.opacity >= 1.0;
-        gpu.run("frame", |encoder| {
-            let mut pass = target.begin(encoder, region);
-            pass.set_bind_group(0, &group, &[]);
-            self.backdrop.draw(&mut pass);
-            if opaque {
-                self.caps.draw(gpu, &mut pass, frame, document, &groups);
-            }
-            for (index, geometry) in
-                models.iter().enumerate().filter_map(|(index, model)| Some((index, model.geometry.as_ref()?)))
-            {
-                groups.bind(&mut pass, index, false);
-                self.surface.draw(
-                    gpu,
-                    &mut pass,
-                    (frame, region),
-                    (geometry, document.models()[index].mesh().fit(), &document.cutaway(index).clip),
-                    models[index].distant.as_ref(),
-                    &groups,
-                );
-            }
-            if !opaque {
-                self.caps.draw(gpu, &mut pass, frame, document, &groups);
-            }
-            self.marks.draw(gpu, &mut pass, frame, document);
-            drop(pass);
-            if let Some(run) = run {
-                let liquid = self.liquid.get_or_insert_with(|| LiquidPass::new(gpu, &self.layouts[0]));
-                let grid =
-                    (run, document.models()[run.model].mesh().fit(), document.setup().liquid.resolution);
-                liquid.draw(gpu, encoder, (target, region), (frame, &group), grid);
-            }
-            target.resolve(gpu, encoder, &self.resolve, region);
-        });
     }
 }

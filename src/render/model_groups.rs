@@ -1,9 +1,10 @@
 //! The bind groups of each model for one frame, which its skin and its caps share.
 
-use glam::{DMat4, DVec3, DVec4};
+use glam::{DMat4, DVec3, DVec4, Vec2};
 
 use super::{Frame, ModelOnGpu};
 use crate::{
+    color::Srgb,
     document::Document,
     gpu::Gpu,
     mesh::CubeFit,
@@ -22,7 +23,9 @@ mod gpu_data {
         pub cursor_radius: f32,
         pub cursor_core: f32,
         pub corner: u32,
-        pub padding: [f32; 2],
+        pub pixel_size: glam::Vec2,
+        pub base_color: glam::Vec3,
+        pub edge_length: f32,
     }
 }
 
@@ -42,7 +45,13 @@ impl<'a> ModelGroups<'a> {
         models: &[ModelOnGpu],
     ) -> Self {
         let groups = models.iter().zip(document.meshes()).enumerate().map(|(index, (model, mesh))| {
-            let data = model_data(frame, mesh.fit(), &document.cutaway(index).clip);
+            let data = model_data(
+                frame,
+                mesh.fit(),
+                &document.cutaway(index).clip,
+                document.models()[index].skin.base_color(),
+                model.geometry.as_ref().map_or(0.0, |geometry| geometry.edge_length),
+            );
             let uniform = gpu.buffer("model", wgpu::BufferUsages::UNIFORM, bytemuck::bytes_of(&data));
             [
                 gpu.bind("model", &layouts[1], [uniform.as_entire_binding()]),
@@ -62,10 +71,10 @@ impl<'a> ModelGroups<'a> {
 /// `view_from_cube` and `clip_from_cube`.
 pub fn matrices(frame: &Frame, fit: &CubeFit) -> (DMat4, DMat4) {
     let view_from_cube = frame.view.view_from_world() * fit.world_from_cube();
-    (view_from_cube, frame.view.clip_from_view(frame.bounds) * view_from_cube)
+    (view_from_cube, frame.view.clip_from_view(frame.extent) * view_from_cube)
 }
 
-fn model_data(frame: &Frame, fit: &CubeFit, clip: &Clip) -> gpu_data::Model {
+fn model_data(frame: &Frame, fit: &CubeFit, clip: &Clip, base_color: Option<Srgb>, edge_length: f32) -> gpu_data::Model {
     let (view_from_cube, clip_from_cube) = matrices(frame, fit);
     let cursor_radius = frame.cursor.map_or(-1.0, |cursor| (cursor.radius / fit.size) as f32);
     // A plane that is not set leaves the decision to the others.
@@ -84,6 +93,11 @@ fn model_data(frame: &Frame, fit: &CubeFit, clip: &Clip) -> gpu_data::Model {
         cursor_radius,
         cursor_core: frame.cursor.map_or(0.0, |cursor| cursor.hardness * cursor_radius),
         corner: clip.corner.into(),
-        padding: [0.0; 2],
+        pixel_size: Vec2::new(
+            (frame.view.pixel_size(0.0) / fit.size) as f32,
+            (frame.view.pixel_size(1.0) - frame.view.pixel_size(0.0)) as f32,
+        ),
+        base_color: base_color.map(Srgb::to_linear).unwrap_or_default(),
+        edge_length,
     }
 }

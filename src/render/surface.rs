@@ -1,78 +1,250 @@
 //! The painted skin. Each fragment looks its colour up in the pools, by its place in the cube.
 //!
-//! That lookup is most of a frame's cost, so clusters that are outside the region or cut away are
-//! skipped, and the rest are drawn from front to back, which lets the depth test spare the hidden
-//! ones. Only clusters that a plane crosses pay for clipping.
+//! That lookup is most of a frame's cost, so clusters that are outside the region, cut away or turned
+//! away are skipped, and the rest are drawn from front to back, which lets the depth test spare the hidden
+//! ones. Only clusters that a plane crosses pay for clipping. For an X-ray the triangles themselves
+//! are sorted, from back to front, as the painter's algorithm has it.
 
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::{
-    DistantSkin, Frame, Geometry, ModelGroups, Region, Shading, model_groups::matrices, target::PipelineSpec,
+    DistantSkin, Frame, Geometry, ModelGroups, Region, Scene, Shading, geometry::Cluster,
+    model_groups::matrices, target::PipelineSpec,
 };
 use crate::{
+    document::Document,
     gpu::{Gpu, shaders},
-    mesh::CubeFit,
-    section::Clip,
 };
 
+/// So many triangles' indices fit into a buffer.
+const SORTED_PER_BUFFER: usize = 1 << 23;
+
+/// A triangle's depth, what it is drawn with (its model, its batch, and whether it is clipped), and its corners.
+type Sorted = (f32, (u32, u16, bool), [u32; 3]);
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Source {
+    Tree,
+    Texture,
+    Wires,
+}
+
+/// What tells pipelines apart.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Variant {
+    source: Source,
+    shading: Shading,
+    clipped: bool,
+    fronts_only: bool,
+}
+
 pub struct SurfacePass {
-    /// For the tree, and for a baked texture.
-    modules: [wgpu::ShaderModule; 2],
-    /// By shading, by whether they clip, and by whether they are distant. Each is compiled when first used, with the rest left out.
-    pipelines: FxHashMap<(Shading, bool, bool), wgpu::RenderPipeline>,
+    /// By source.
+    modules: [wgpu::ShaderModule; 3],
+    /// Each is compiled when first used, with the rest left out.
+    pipelines: FxHashMap<Variant, wgpu::RenderPipeline>,
+}
+
+/// The clusters of a model that may show, from the nearest, each with whether a plane may cross it.
+fn shown<'a>(
+    (frame, region): (&Frame, Region),
+    document: &Document,
+    model: usize,
+    geometry: &'a Geometry,
+) -> Vec<(bool, &'a Cluster)> {
+    let (clip, (view_from_cube, clip_from_cube)) =
+        (&document.cutaway(model).clip, matrices(frame, document.models()[model].mesh().fit()));
+    let may_show = region.culler(&frame.view, clip_from_cube);
+    let shown = geometry.clusters.iter().filter_map(|cluster| {
+        let (kept, cut) = if cluster.uncut { (true, false) } else { clip.sides_of(cluster.bounds) };
+        (kept && may_show(cluster.bounds) || !frame.culling).then_some((cut, cluster))
+    });
+    let (mut shown, height) = (shown.collect::<Vec<_>>(), |cluster: &Cluster| {
+        view_from_cube.transform_point3(cluster.bounds.center()).z
+    });
+    shown.sort_by(|a, b| height(b.1).total_cmp(&height(a.1)));
+    shown
+}
+
+/// Whether no back of a face can be seen: the model is closed and well wound, and neither a section nor the
+/// eye's own near plane opens it.
+fn hides_its_backs(frame: &Frame, document: &Document, model: usize) -> bool {
+    let (mesh, cutaway) = (document.models()[model].mesh(), document.cutaway(model));
+    let crate::mesh::Bounds(min, max) = mesh.fit().bounds;
+    let is_whole = cutaway.clip.planes.is_empty() && cutaway.treatments.is_none();
+    let is_ahead = frame.view.camera.front_limits().all(|limit| limit.heights(min, max).1 < 0.0);
+    frame.culling
+        && frame.shading != Shading::BackFaces
+        && is_whole
+        && is_ahead
+        && mesh.is_known_to_be_watertight()
 }
 
 impl SurfacePass {
     pub fn new(gpu: &Gpu) -> Self {
         Self {
-            modules: [shaders::SURFACE.compile(gpu), shaders::DISTANT.compile(gpu)],
+            modules: [shaders::SURFACE, shaders::DISTANT, shaders::WIRES].map(|shader| shader.compile(gpu)),
             pipelines: FxHashMap::default(),
         }
     }
 
-    /// The model's groups must be bound.
+    fn pipeline(&mut self, gpu: &Gpu, groups: &ModelGroups, variant: Variant) -> &wgpu::RenderPipeline {
+        self.pipelines.entry(variant).or_insert_with(|| {
+            let Variant { source, shading, clipped, fronts_only } = variant;
+            let (extra, own) = (usize::from(source == Source::Texture), DistantSkin::layout(gpu));
+            let (layouts, blended) = (
+                [&groups.layouts[..], &[Some(&own)][..extra]].concat(),
+                source == Source::Wires || shading == Shading::XRay,
+            );
+            let topology = if source == Source::Wires {
+                wgpu::PrimitiveTopology::LineList
+            } else {
+                wgpu::PrimitiveTopology::TriangleList
+            };
+            PipelineSpec {
+                buffers: &Geometry::LAYOUTS[..1 + extra],
+                constants: &[("SHADING", f64::from(shading as u8)), ("CLIPPED", f64::from(clipped))],
+                primitive: wgpu::PrimitiveState {
+                    topology,
+                    cull_mode: fronts_only.then_some(wgpu::Face::Back),
+                    ..Default::default()
+                },
+                blended,
+                writes_depth: !blended,
+                ..PipelineSpec::new("surface", &self.modules[source as usize], &layouts)
+            }
+            .build(gpu)
+        })
+    }
+
+    /// The opaque skins. Returns how many triangles that took.
     pub fn draw(
         &mut self,
         gpu: &Gpu,
         pass: &mut wgpu::RenderPass,
         (frame, region): (&Frame, Region),
-        (geometry, fit, clip): (&Geometry, &CubeFit, &Clip),
-        distant: Option<&DistantSkin>,
+        scene: Scene,
         groups: &ModelGroups,
-    ) {
-        let (geometry, texture) = distant
-            .and_then(|own| own.shown(frame, fit))
-            .map_or((geometry, None), |(own, texture)| (own, Some(texture)));
-        let (view_from_cube, clip_from_cube) = matrices(frame, fit);
-        let may_show = region.culler(&frame.view, clip_from_cube);
-        let shown =
-            geometry.clusters.iter().filter(|cluster| may_show(cluster.bounds)).filter_map(|cluster| {
-                let (kept, cut) = if cluster.uncut { (true, false) } else { clip.sides_of(cluster.bounds) };
-                kept.then(|| (-view_from_cube.transform_point3(cluster.bounds.center()).z, cut, cluster))
-            });
-        let mut shown: Vec<_> = shown.collect();
-        shown.sort_by(|a, b| a.0.total_cmp(&b.0));
-        for run in shown.chunk_by(|a, b| (a.1, a.2.batch) == (b.1, b.2.batch)) {
-            let (clipped, batch) = (run[0].1, &geometry.batches[run[0].2.batch]);
-            pass.set_pipeline(
-                self.pipelines.entry((frame.shading, clipped, texture.is_some())).or_insert_with(|| {
-                    let constants =
-                        &[("SHADING", f64::from(frame.shading as u8)), ("CLIPPED", f64::from(clipped))];
-                    let (extra, own) = (usize::from(texture.is_some()), DistantSkin::layout(gpu));
-                    let layouts = [&groups.layouts[..], &[Some(&own)][..extra]].concat();
-                    let spec = PipelineSpec::new("surface", &self.modules[extra], &layouts);
-                    PipelineSpec { buffers: &Geometry::LAYOUTS[..1 + extra], constants, ..spec }.build(gpu)
-                }),
-            );
-            pass.set_vertex_buffer(0, batch.vertices.slice(..));
-            if let Some((uvs, texture)) = batch.uvs.as_ref().zip(texture) {
-                pass.set_vertex_buffer(1, uvs.slice(..));
-                pass.set_bind_group(3, texture, &[]);
-            }
-            pass.set_index_buffer(batch.indices.slice(..), wgpu::IndexFormat::Uint16);
-            for (_, _, cluster) in run {
-                pass.draw_indexed(cluster.indices.clone(), cluster.base_vertex, 0..1);
+    ) -> usize {
+        let mut triangles = 0;
+        for (model, geometry) in scene.geometries().filter(|_| frame.shading != Shading::Wireframe) {
+            let distant = scene.models[model]
+                .distant
+                .as_ref()
+                .and_then(|own| own.shown(frame, scene.document.models()[model].mesh().fit()));
+            let (geometry, source) =
+                distant.map_or((geometry, Source::Tree), |(own, _)| (own, Source::Texture));
+            let fronts_only = hides_its_backs(frame, scene.document, model);
+            groups.bind(pass, model, false);
+            let (camera, fit) = (&frame.view.camera, scene.document.models()[model].mesh().fit());
+            let (eye, forward) = (fit.to_cube(camera.eye), fit.direction_to_cube(camera.forward()));
+            let sight = |point| if camera.ortho_height.is_some() { forward } else { point - eye };
+            let mut shown = shown((frame, region), scene.document, model, geometry);
+            shown.retain(|(_, cluster)| !(fronts_only && cluster.faces_away(sight)));
+            for run in shown.chunk_by(|a, b| (a.0, a.1.batch) == (b.0, b.1.batch)) {
+                let batch = &geometry.batches[run[0].1.batch];
+                pass.set_pipeline(self.pipeline(
+                    gpu,
+                    groups,
+                    Variant { source, shading: frame.shading, clipped: run[0].0, fronts_only },
+                ));
+                pass.set_vertex_buffer(0, batch.vertices.slice(..));
+                if let Some((uvs, (_, texture))) = batch.uvs.as_ref().zip(distant) {
+                    pass.set_vertex_buffer(1, uvs.slice(..));
+                    pass.set_bind_group(3, texture, &[]);
+                }
+                pass.set_index_buffer(batch.indices.slice(..), wgpu::IndexFormat::Uint16);
+                for (_, cluster) in run {
+                    pass.draw_indexed(cluster.indices.clone(), cluster.base_vertex, 0..1);
+                    triangles += cluster.indices.len() / 3;
+                }
             }
         }
+        triangles
+    }
+
+    pub fn draw_wires(
+        &mut self,
+        gpu: &Gpu,
+        pass: &mut wgpu::RenderPass,
+        (frame, region): (&Frame, Region),
+        scene: Scene,
+        groups: &ModelGroups,
+    ) {
+        for (model, geometry) in scene.geometries() {
+            groups.bind(pass, model, false);
+            for (clipped, cluster) in shown((frame, region), scene.document, model, geometry) {
+                let batch = &geometry.batches[cluster.batch];
+                pass.set_pipeline(self.pipeline(
+                    gpu,
+                    groups,
+                    Variant { source: Source::Wires, shading: frame.shading, clipped, fronts_only: false },
+                ));
+                pass.set_vertex_buffer(0, batch.vertices.slice(..));
+                pass.set_index_buffer(batch.indices.slice(..), wgpu::IndexFormat::Uint16);
+                pass.draw_indexed(cluster.wires.clone(), cluster.base_vertex, 0..1);
+            }
+        }
+    }
+
+    /// The translucent skins of all models together. Returns how many triangles that took.
+    pub fn draw_sorted(
+        &mut self,
+        gpu: &Gpu,
+        pass: &mut wgpu::RenderPass,
+        (frame, region): (&Frame, Region),
+        scene: Scene,
+        groups: &ModelGroups,
+    ) -> usize {
+        let mut triangles: Vec<Sorted> = Vec::new();
+        for (model, geometry) in scene.geometries() {
+            let view_from_cube = matrices(frame, scene.document.models()[model].mesh().fit()).0;
+            let (height, is_cut) =
+                (view_from_cube.row(2).as_vec4(), !scene.document.cutaway(model).clip.planes.is_empty());
+            triangles.par_extend(
+                shown((frame, region), scene.document, model, geometry).into_par_iter().flat_map_iter(
+                    |(_, cluster)| {
+                        let state = (model as u32, cluster.batch as u16, is_cut && !cluster.uncut);
+                        let corners =
+                            |own: [u16; 3]| own.map(|vertex| u32::from(vertex) + cluster.base_vertex as u32);
+                        cluster
+                            .triangles
+                            .iter()
+                            .map(move |&(center, own)| (height.dot(center.extend(1.0)), state, corners(own)))
+                    },
+                ),
+            );
+        }
+        triangles.par_sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then_with(|| (a.1, a.2).cmp(&(b.1, b.2))));
+        for some in triangles.chunks(SORTED_PER_BUFFER) {
+            let indices: Vec<[u32; 3]> = some.iter().map(|triangle| triangle.2).collect();
+            pass.set_index_buffer(
+                gpu.buffer("sorted", wgpu::BufferUsages::INDEX, bytemuck::cast_slice(&indices)).slice(..),
+                wgpu::IndexFormat::Uint32,
+            );
+            let mut first = 0;
+            for run in some.chunk_by(|a, b| a.1 == b.1) {
+                let (model, batch, clipped) = run[0].1;
+                let geometry =
+                    scene.models[model as usize].geometry.as_ref().expect("its clusters were just read");
+                groups.bind(pass, model as usize, false);
+                pass.set_pipeline(self.pipeline(
+                    gpu,
+                    groups,
+                    Variant { source: Source::Tree, shading: frame.shading, clipped, fronts_only: false },
+                ));
+                pass.set_vertex_buffer(0, geometry.batches[usize::from(batch)].vertices.slice(..));
+                pass.draw_indexed(first..first + 3 * run.len() as u32, 0, 0..1);
+                first += 3 * run.len() as u32;
+            }
+        }
+        triangles.len()
+    }
+}
+
+impl<'a> Scene<'a> {
+    fn geometries(self) -> impl Iterator<Item = (usize, &'a Geometry)> {
+        self.models.iter().enumerate().filter_map(|(index, model)| Some((index, model.geometry.as_ref()?)))
     }
 }

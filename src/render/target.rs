@@ -14,6 +14,56 @@ const COLOR_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
 const DEPTH_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth24PlusStencil8;
 const SAMPLES: u32 = 4;
 
+/// The stencil's bits from this one up hold a sample's level among the portals.
+pub(super) const LEVEL_SHIFT: u32 = 5;
+
+/// A stencil that passes the samples on the level of the reference, and changes some bits of those, for
+/// front and for back faces.
+pub(super) fn on_level([front, back]: [wgpu::StencilOperation; 2], write_mask: u32) -> wgpu::StencilState {
+    let face = |pass_op| wgpu::StencilFaceState {
+        compare: wgpu::CompareFunction::Equal,
+        pass_op,
+        ..Default::default()
+    };
+    wgpu::StencilState { front: face(front), back: face(back), read_mask: 0b111 << LEVEL_SHIFT, write_mask }
+}
+
+/// Keeps one pass into a target's samples open for as long as it can.
+pub(super) struct Recorder<'a> {
+    encoder: &'a mut wgpu::CommandEncoder,
+    pub target: &'a Target,
+    pub frame_group: &'a wgpu::BindGroup,
+    pass: Option<wgpu::RenderPass<'static>>,
+}
+
+impl<'a> Recorder<'a> {
+    pub fn new(
+        encoder: &'a mut wgpu::CommandEncoder,
+        target: &'a Target,
+        frame_group: &'a wgpu::BindGroup,
+    ) -> Self {
+        Self { encoder, target, frame_group, pass: None }
+    }
+
+    /// It touches only the samples of a region that are on a level.
+    pub fn pass(&mut self, region: Region, level: u8) -> &mut wgpu::RenderPass<'static> {
+        let Target { samples, depth, .. } = self.target;
+        let pass = self.pass.get_or_insert_with(|| {
+            begin_pass(self.encoder, "scene", samples, Some(depth), region).forget_lifetime()
+        });
+        set_region(pass, region);
+        pass.set_stencil_reference(u32::from(level) << LEVEL_SHIFT);
+        pass.set_bind_group(0, self.frame_group, &[]);
+        pass
+    }
+
+    /// For other passes.
+    pub fn encoder(&mut self) -> &mut wgpu::CommandEncoder {
+        self.pass = None;
+        self.encoder
+    }
+}
+
 pub struct Target {
     samples: wgpu::TextureView,
     depth: wgpu::TextureView,
@@ -31,6 +81,7 @@ pub(super) struct PipelineSpec<'a> {
     /// The depth test. None draws into the resolved picture, which has no depth.
     pub depth: Option<wgpu::CompareFunction>,
     pub stencil: wgpu::StencilState,
+    pub primitive: wgpu::PrimitiveState,
     pub writes_depth: bool,
     pub writes_color: bool,
     /// By the fragment's alpha.
@@ -51,7 +102,8 @@ impl<'a> PipelineSpec<'a> {
             buffers: &[],
             constants: &[],
             depth: Some(wgpu::CompareFunction::Greater),
-            stencil: Default::default(),
+            stencil: on_level([wgpu::StencilOperation::Keep; 2], 0),
+            primitive: Default::default(),
             writes_depth: true,
             writes_color: true,
             blended: false,
@@ -94,7 +146,7 @@ impl<'a> PipelineSpec<'a> {
                 compilation_options: options(),
                 targets,
             }),
-            primitive: Default::default(),
+            primitive: self.primitive,
             depth_stencil: self.depth.map(|compare| wgpu::DepthStencilState {
                 format: DEPTH_FORMAT,
                 depth_write_enabled: Some(self.writes_depth),
@@ -135,14 +187,6 @@ impl Target {
 
     pub fn picture(&self) -> &wgpu::TextureView {
         &self.picture
-    }
-
-    pub(super) fn begin<'a>(
-        &self,
-        encoder: &'a mut wgpu::CommandEncoder,
-        region: Region,
-    ) -> wgpu::RenderPass<'a> {
-        begin_pass(encoder, "scene", &self.samples, Some(&self.depth), region)
     }
 
     pub(super) fn resolve_pipeline(gpu: &Gpu) -> wgpu::RenderPipeline {

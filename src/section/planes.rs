@@ -4,6 +4,7 @@ use glam::{DVec3, Vec3};
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
+use super::Treatment;
 use crate::{
     lanes::*,
     mesh::{Bounds, CubeFit, Halfspace},
@@ -101,6 +102,21 @@ impl Clip {
 
     pub fn keeps(&self, point: DVec3) -> bool {
         self.combine(self.planes.iter().map(|plane| plane.height(point))) <= 0.0
+    }
+
+    /// What is there of a line on a part.
+    pub fn kept_of(&self, line: [DVec3; 2], treatment: Treatment) -> SmallVec<[[DVec3; 2]; 2]> {
+        let within = |side: fn(Halfspace) -> Halfspace| {
+            self.planes.iter().try_fold(line, |line, &plane| side(plane).clip_line(line))
+        };
+        match treatment {
+            Treatment::Hidden => SmallVec::new(),
+            Treatment::Cut if !self.corner => within(|plane| plane).into_iter().collect(),
+            Treatment::Cut if let Some([from, to]) = within(Halfspace::flipped) => {
+                [[line[0], from], [to, line[1]]].into_iter().filter(|[from, to]| from != to).collect()
+            }
+            _ => SmallVec::from_iter([line]),
+        }
     }
 
     /// Whether some of a box may be kept, and whether some may be cut.

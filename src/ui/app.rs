@@ -140,7 +140,7 @@ impl App {
         if let Command::Tool(tool) = command {
             self.panels.tab = match tool {
                 Tool::Pour | Tool::Tap => Tab::Liquid,
-                Tool::Move => Tab::Scene,
+                Tool::Move | Tool::Portal | Tool::Label => Tab::Scene,
                 // These also work on caps, with the planes at hand.
                 Tool::Brush | Tool::Eraser | Tool::Picker if self.panels.tab == Tab::Cut => Tab::Cut,
                 _ => Tab::Paint,
@@ -154,7 +154,7 @@ impl App {
             || self.files.is_finishing_colors()
                 && matches!(
                     command,
-                    Command::Navigate(_) | Command::Display { .. } | Command::Tool(_) | Command::Brush(_)
+                    Command::Navigate(_) | Command::Display(_) | Command::Tool(_) | Command::Brush(_)
                 );
         if self.files.is_finishing_colors() && !only_looks {
             return self.status.warn(
@@ -255,11 +255,13 @@ impl App {
         let (editor, Ok(document)) = (&self.editor, self.editor.document()) else { return };
         let screen = Screen { ctx, viewport: self.viewport.rect(), view: editor.view() };
         self.guides.show(ctx, screen.viewport, document, actions);
+        scene::labels::show(&screen, editor, document);
         markers::show(&screen, editor, self.pointed(ctx));
         self.viewport.gradient().into_iter().for_each(|ends| screen.flat_line(ends.into(), theme::STRONG));
         match editor.tool() {
             _ if self.panels.tab == Tab::Cut => cut::gizmo::show(&screen, document, actions),
             Tool::Move => scene::gizmo::show(&screen, document, actions),
+            Tool::Portal => self.panels.scene.portals.show_gizmos(&screen, document, actions),
             Tool::Decal => self.panels.options.decal.show_gizmo(&screen, editor, document, actions),
             _ => {}
         }

@@ -28,11 +28,20 @@ enum Kind {
     ColoredObj,
     Print,
     Picture,
+    Drawing,
 }
 
 impl Kind {
-    const ALL: [Self; 7] =
-        [Self::Glb, Self::Obj, Self::Textures, Self::Ply, Self::ColoredObj, Self::Print, Self::Picture];
+    const ALL: [Self; 8] = [
+        Self::Glb,
+        Self::Obj,
+        Self::Textures,
+        Self::Ply,
+        Self::ColoredObj,
+        Self::Print,
+        Self::Picture,
+        Self::Drawing,
+    ];
 
     /// Its format, its name and what it is for.
     fn facts(self) -> (Format, &'static str, &'static str) {
@@ -57,6 +66,11 @@ impl Kind {
                 "3MF, to print",
                 "In full colour, or in your filaments. PrusaSlicer and Bambu Studio read its paint.",
             ),
+            Self::Drawing => (
+                Format::Svg,
+                "Line drawing",
+                "An SVG of the view, with hatched cuts and the labels, for a manual.",
+            ),
             Self::Picture => (Format::Png, "Picture", "What the viewport shows, at any size."),
         }
     }
@@ -74,6 +88,7 @@ enum Target {
 pub struct ExportPanel {
     kind: Kind,
     target: Target,
+    dashed: bool,
     /// All that was set, for whichever kind.
     options: Export,
 }
@@ -109,14 +124,14 @@ impl ExportPanel {
                     );
                     (export.triangles, export.vertex_colors) = (self.options.triangles, true);
                 }
-                Kind::Picture => self.picture(ui, editor, &mut export),
+                Kind::Picture | Kind::Drawing => self.picture(ui, editor, &mut export),
             }
-            if !matches!(self.kind, Kind::Textures | Kind::Picture) {
+            if !matches!(self.kind, Kind::Textures | Kind::Picture | Kind::Drawing) {
                 self.shape(ui, document, &mut export);
             }
         });
         if self.kind == Kind::Print {
-            theme::section(ui, "Filaments", |ui| filaments(ui, editor, document, actions));
+            theme::section(ui, "Filaments", |ui| filaments(ui, editor, document, export.cut, actions));
         }
         ui.add_space(6.0);
         if ui.vertical_centered(|ui| theme::button(ui, "Export…", true).clicked()).inner {
@@ -204,6 +219,10 @@ impl ExportPanel {
             TURNTABLES,
             |frames| format!("{frames} pictures"),
         );
+        if self.kind == Kind::Drawing {
+            ui.checkbox(&mut self.dashed, "Hidden lines, dashed");
+            export.shading = Some(if self.dashed { Shading::DashedLines } else { Shading::Lines });
+        }
         ui.checkbox(&mut self.options.transparent, "Transparent background");
         (export.size, export.turntable, export.transparent) =
             (Some(size), self.options.turntable, self.options.transparent);
@@ -222,7 +241,7 @@ fn optional<T: Copy + PartialEq>(
     fields::menu(ui, label, tooltip, chosen, options, |option| option.map_or(none.to_owned(), &text));
 }
 
-fn filaments(ui: &mut Ui, editor: &Editor, document: &Document, actions: &mut Vec<Action>) {
+fn filaments(ui: &mut Ui, editor: &Editor, document: &Document, cut: bool, actions: &mut Vec<Action>) {
     let old = &document.setup().filaments;
     let (mut colors, mut reduced) = (old.clone(), !old.is_empty());
     let choices = [
@@ -231,7 +250,7 @@ fn filaments(ui: &mut Ui, editor: &Editor, document: &Document, actions: &mut Ve
     ];
     fields::choices(ui, "Colour", "What the printer can do", &mut reduced, &choices);
     if reduced == old.is_empty() {
-        colors = if reduced { suggest_filaments(document, USUAL_FILAMENTS) } else { Vec::new() };
+        colors = if reduced { suggest_filaments(document, cut, USUAL_FILAMENTS) } else { Vec::new() };
         actions.push(Command::shading(if reduced { Shading::Filaments } else { Shading::Shaded }).into());
     }
     for (index, &color) in old.iter().enumerate().filter(|_| reduced) {
@@ -258,7 +277,7 @@ fn filaments(ui: &mut Ui, editor: &Editor, document: &Document, actions: &mut Ve
             colors.extend(add.clicked().then_some::<Srgb>(editor.brush().color));
             if ui.button("Suggest").on_hover_text("As many as there are now, chosen from the paint").clicked()
             {
-                colors = suggest_filaments(document, old.len());
+                colors = suggest_filaments(document, cut, old.len());
             }
             let mut previewed = editor.settings().shading == Shading::Filaments;
             if ui.checkbox(&mut previewed, "Preview").changed() {

@@ -14,10 +14,9 @@ use super::{
     menu,
 };
 use crate::{
-    editor::{Command, CommandError, Editor, Export, Navigation},
+    editor::{Command, CommandError, Editor, Export},
     formats::{self, Format, project},
     paint::BrushChange,
-    view::UpAxis,
 };
 
 /// On a desktop with no file dialog to offer, rfd answers as if it was cancelled, but sooner than
@@ -218,9 +217,7 @@ impl FileFlow {
         match &running.command {
             Command::Open { path, .. } if !running.is_sequel && !formats::is_project(path) => {
                 self.opened_a_model = true;
-                // A camera cannot be refused when it is only stood upright.
-                _ = formats::is_for_printing(path)
-                    .then(|| editor.apply(Command::Navigate(Navigation::Up(UpAxis::Z))));
+                editor.stand_print_upright();
             }
             other => self.opened_a_model = matches!(other, Command::AddModel { .. }),
         }

@@ -81,6 +81,17 @@ impl Screen<'_> {
         Some(response.inner)
     }
 
+    /// Shows a knob, and returns how it was dragged across the picture, in the world.
+    pub fn mover(&self, name: &str, at: DVec3, color: Color32, filled: bool) -> Option<DVec3> {
+        let dragged = Some(self.knob(name, at, color, filled)?.drag_delta())
+            .filter(|&dragged| dragged != Vec2::ZERO)?;
+        Some(
+            self.view.camera.axes()
+                * DVec3::new(dragged.x.into(), (-dragged.y).into(), 0.0)
+                * self.point_size(at),
+        )
+    }
+
     /// Shows a knob, and returns how far along `direction` it was dragged, in the world.
     pub fn slider(
         &self,

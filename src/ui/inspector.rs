@@ -7,7 +7,7 @@ use egui::{Area, Color32, ColorImage, Context, Grid, Id, Rect, RichText, Sense, 
 use super::{Action, theme};
 use crate::{
     document::{Masses, WetCell},
-    editor::{Command, Editor, Stats},
+    editor::{Command, DisplayChange, Editor, Stats},
     gpu::Branching,
     liquid::Census,
     render::Shading,
@@ -100,12 +100,10 @@ impl Inspector {
                         &format!("Nodes of {side}×{side}×{side} cells"),
                     ) {
                         actions.push(
-                            Command::Display {
-                                shading: None,
+                            Command::Display(DisplayChange {
                                 branching: Some(branching),
-                                gpu_budget: None,
-                                distant_textures: None,
-                            }
+                                ..Default::default()
+                            })
                             .into(),
                         );
                     }

@@ -74,7 +74,11 @@ pub fn show(ui: &mut Ui, editor: &Editor, actions: &mut Vec<Action>) {
             items(ui, actions, &[keys::FRAME]);
             items(ui, actions, &keys::SIDES);
             ui.separator();
-            items(ui, actions, &[keys::PROJECTION, keys::LIGHTING, keys::CUT, keys::INSPECTOR]);
+            items(
+                ui,
+                actions,
+                &[keys::PROJECTION, keys::LIGHTING, keys::NEXT_MODE, keys::CUT, keys::INSPECTOR],
+            );
         });
         ui.menu_button("Help", |ui| items(ui, actions, &[keys::HELP]));
     });

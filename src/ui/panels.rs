@@ -26,7 +26,7 @@ pub struct Panels {
     paint: PaintPanel,
     layers: LayersPanel,
     cut: CutPanel,
-    scene: ScenePanel,
+    pub scene: ScenePanel,
     export: ExportPanel,
 }
 

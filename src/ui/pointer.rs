@@ -151,7 +151,12 @@ impl Pointer {
         let (navigating, hit) = (button != PointerButton::Primary || modifiers.alt, || editor.hit_at(pixel));
         let (drag, commands) = match editor.tool() {
             _ if around.space_held() || navigating && modifiers.shift => (Some(Drag::Pan), Vec::new()),
-            _ if navigating => (Some(Drag::Orbit(hit().map(|hit| hit.position))), Vec::new()),
+            _ if navigating => (
+                Some(Drag::Orbit(
+                    editor.document().ok().and_then(|document| document.point_under(editor.view(), pixel)),
+                )),
+                Vec::new(),
+            ),
             Tool::Clone if modifiers.command => {
                 (None, hit().map(|hit| Command::CloneFrom { at: hit.position }).into_iter().collect())
             }

@@ -220,6 +220,11 @@ pub const INSPECTOR: Shortcut = key("Inspector", PLAIN, Key::F3, |e| when_open(e
 pub const CUT: Shortcut = key("Cut tab", PLAIN, Key::C, |e| when_open(e, Action::ToggleTab(Tab::Cut)));
 pub const EXPORT: Shortcut =
     key("Export…", COMMAND_SHIFT, Key::E, |e| when_open(e, Action::ToggleTab(Tab::Export)));
+pub const PORTAL: Shortcut = key("Portal", PLAIN, Key::O, |e| when_open(e, Command::Tool(Tool::Portal)));
+pub const LABEL: Shortcut = key("Label", SHIFT, Key::T, |e| when_open(e, Command::Tool(Tool::Label)));
+pub const NEXT_MODE: Shortcut = key("Next view mode", PLAIN, Key::V, |e| {
+    when_open(e, Command::shading(super::view_bar::mode_after(e.settings().shading)))
+});
 pub const POUR: Shortcut = key("Pour", PLAIN, Key::P, |e| when_open(e, Command::Tool(Tool::Pour)));
 pub const TAP: Shortcut = key("Tap", PLAIN, Key::T, |e| when_open(e, Command::Tool(Tool::Tap)));
 pub const PLAY: Shortcut =
@@ -232,11 +237,11 @@ const CANCEL: Shortcut =
 
 #[rustfmt::skip]
 pub const ALL: &[&Shortcut] = &[
-    &BRUSH, &ERASER, &SMUDGE, &BLUR, &CLONE, &PICKER, &FILL, &GRADIENT, &DECAL, &PROJECT, &REFINE, &COARSEN, &MOVE,
+    &BRUSH, &ERASER, &SMUDGE, &BLUR, &CLONE, &PICKER, &FILL, &GRADIENT, &DECAL, &PROJECT, &REFINE, &COARSEN, &MOVE, &PORTAL, &LABEL,
     &MIRRORS[0], &MIRRORS[1], &MIRRORS[2], &LOCK_PART, &NEXT_FEATURE, &HIDE, &ISOLATE, &SHOW_ALL,
     &ADD_LAYER, &DUPLICATE_LAYER, &RAISE_LAYER, &LOWER_LAYER, &MERGE_LAYER, &MASK, &ALPHA_LOCK, &REMOVE_LAYER,
     &POUR, &TAP, &PLAY, &FILL_LAYER, &SMALLER, &LARGER, &CANCEL, &UNDO, &REDO, &REDO_TOO,
-    &FRAME, &SIDES[0], &SIDES[1], &SIDES[2], &SIDES[3], &SIDES[4], &SIDES[5], &PROJECTION, &LIGHTING, &CUT, &INSPECTOR,
+    &FRAME, &SIDES[0], &SIDES[1], &SIDES[2], &SIDES[3], &SIDES[4], &SIDES[5], &PROJECTION, &LIGHTING, &NEXT_MODE, &CUT, &INSPECTOR,
     &OPEN, &OPEN_PATH, &ADD_MODEL, &RELOAD, &RELOAD_FROM, &SAVE, &SAVE_AS, &EXPORT, &CLOSE, &QUIT, &HELP,
 ];
 

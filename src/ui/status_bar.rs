@@ -75,6 +75,8 @@ fn hint(editor: &Editor) -> String {
         Tool::Gradient => "Drag from where the colour is full to where it ends",
         Tool::Decal => "Click to place the picture, and drag it or its corner",
         Tool::Move => "Click a model, and drag its gizmo",
+        Tool::Portal => "Click a spot to open a window onto it, and drag the knobs of the frame and its twin",
+        Tool::Label => "Click where a label is to point",
         Tool::Eraser => "Drag to erase",
         Tool::Picker => "Click to take a colour",
         Tool::Pour => "Drag to pour",

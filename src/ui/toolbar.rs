@@ -14,7 +14,7 @@ const BUTTON: f32 = 35.0;
 
 type Button = (&'static Icon, &'static Shortcut, Option<Tool>);
 
-const GROUPS: [&[Button]; 5] = [
+const GROUPS: [&[Button]; 6] = [
     &[
         (&icons::BRUSH, &keys::BRUSH, Some(Tool::Brush)),
         (&icons::ERASER, &keys::ERASER, Some(Tool::Eraser)),
@@ -34,6 +34,7 @@ const GROUPS: [&[Button]; 5] = [
         (&icons::COARSEN, &keys::COARSEN, Some(Tool::Coarsen)),
         (&icons::MOVE, &keys::MOVE, Some(Tool::Move)),
     ],
+    &[(&icons::PORTAL, &keys::PORTAL, Some(Tool::Portal)), (&icons::LABEL, &keys::LABEL, Some(Tool::Label))],
     &[(&icons::UNDO, &keys::UNDO, None), (&icons::REDO, &keys::REDO, None)],
 ];
 

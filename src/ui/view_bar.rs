@@ -9,6 +9,39 @@ use crate::{
     view::UpAxis,
 };
 
+/// Beyond lit and unlit, each with its name and what it is for.
+const MODES: [(Shading, &str, &str); 8] = [
+    (Shading::Clay, "Clay", "The shape with no paint"),
+    (Shading::Unpainted, "Unpainted", "Magenta where there is no paint yet"),
+    (Shading::XRay, "X-ray", "See through everything"),
+    (Shading::WireOnPaint, "Wire on paint", "The triangles' edges over the paint"),
+    (Shading::Wireframe, "Wireframe", "All edges, and no faces"),
+    (Shading::Lines, "Lines", "Silhouettes and creases, as in a manual"),
+    (Shading::DashedLines, "Dashed lines", "The same, with hidden ones dashed"),
+    (Shading::BackFaces, "Back faces", "Red where a face is seen from behind"),
+];
+
+/// After the last comes the lit paint.
+pub fn mode_after(shading: Shading) -> Shading {
+    let next = MODES.iter().position(|mode| mode.0 == shading).map_or(0, |index| index + 1);
+    MODES.get(next).map_or(Shading::Shaded, |mode| mode.0)
+}
+
+fn more_modes(ui: &mut egui::Ui, shading: Shading, actions: &mut Vec<Action>) {
+    let chosen = MODES.iter().find(|mode| mode.0 == shading);
+    let button = ui.add(egui::Button::selectable(chosen.is_some(), chosen.map_or("More", |mode| mode.1)));
+    egui::Popup::menu(&button.on_hover_text(keys::NEXT_MODE.tooltip(ui.ctx()))).show(|ui| {
+        for (mode, name, tooltip) in MODES {
+            actions.extend(
+                ui.selectable_label(mode == shading, name)
+                    .on_hover_text(tooltip)
+                    .clicked()
+                    .then(|| Command::shading(mode).into()),
+            );
+        }
+    });
+}
+
 pub fn show(ctx: &Context, viewport: Rect, editor: &Editor, actions: &mut Vec<Action>) {
     let (camera, shading) = (&editor.view().camera, editor.settings().shading);
     let orthographic = camera.ortho_height.is_some();
@@ -32,13 +65,16 @@ pub fn show(ctx: &Context, viewport: Rect, editor: &Editor, actions: &mut Vec<Ac
     Area::new(Id::unique("view bar")).fixed_pos(viewport.min + vec2(10.0, 10.0)).show(ctx, |ui| {
         ui.visuals_mut().selection.bg_fill = theme::HOVERED;
         ui.horizontal(|ui| {
-            for group in groups {
+            for (index, group) in groups.into_iter().enumerate() {
                 theme::floating().show(ui, |ui| {
                     ui.spacing_mut().item_spacing.x = 2.0;
                     for (text, selected, tooltip, action) in group {
                         if theme::choice(ui, *selected, text, tooltip) && !selected {
                             actions.push(action.clone());
                         }
+                    }
+                    if index == 0 {
+                        more_modes(ui, shading, actions);
                     }
                 });
             }

@@ -9,7 +9,7 @@ use glam::{
 };
 use serde::{Deserialize, Serialize};
 
-use crate::mesh::{Bounds, Ray};
+use crate::mesh::{Bounds, Halfspace, Ray};
 
 /// The axis that the camera orbits about.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
@@ -52,6 +52,9 @@ pub struct Camera {
     /// From the line of sight to the picture's middle, right and down, in picture heights. Only a tile has any.
     #[serde(skip)]
     pub shift: DVec2,
+    /// Beyond a portal, all that can be seen. It takes the place of the near plane.
+    #[serde(skip)]
+    pub gate: Option<Halfspace>,
 }
 
 impl Default for Camera {
@@ -65,6 +68,7 @@ impl Default for Camera {
             ortho_height: None,
             up_axis: UpAxis::Y,
             shift: DVec2::ZERO,
+            gate: None,
         }
     }
 }
@@ -91,7 +95,13 @@ impl Camera {
     /// Carried along by a turn or a mirroring of the world.
     pub fn mapped(self, map: DMat4) -> Self {
         let (eye, target) = (map.transform_point3(self.eye), map.transform_point3(self.target));
-        Self { eye, target, up: map.transform_vector3(self.up), ..self }
+        Self {
+            eye,
+            target,
+            up: map.transform_vector3(self.up),
+            gate: self.gate.map(|gate| gate.mapped(map)),
+            ..self
+        }
     }
 
     pub fn forward(&self) -> DVec3 {
@@ -121,6 +131,13 @@ impl Camera {
     /// The height of the picture at a depth.
     pub fn height_at(&self, depth: f64) -> f64 {
         self.ortho_height.unwrap_or(2.0 * depth * (self.fov.to_radians() / 2.0).tan())
+    }
+
+    /// What is far enough ahead to be seen: beyond the near plane, and beyond any gate.
+    pub fn front_limits(&self) -> impl Iterator<Item = Halfspace> + use<> {
+        // A little further, so that what is left has a pixel despite rounding.
+        let near = self.eye + self.forward() * (self.near() + 1e-9 * self.distance());
+        [Halfspace::through(near, -self.forward())].into_iter().chain(self.gate)
     }
 
     /// The depth before which nothing is drawn or hit.
@@ -183,7 +200,11 @@ impl View {
 
     pub fn ray(&self, pixel: DVec2) -> Ray {
         let origin = self.point_at(pixel, self.camera.near());
-        Ray { origin, direction: (self.point_at(pixel, self.camera.distance()) - origin).normalize() }
+        let ray =
+            Ray { origin, direction: (self.point_at(pixel, self.camera.distance()) - origin).normalize() };
+        let to_gate =
+            self.camera.gate.map_or(0.0, |gate| -gate.height(origin) / gate.normal.dot(ray.direction));
+        Ray { origin: ray.at(to_gate.max(0.0)), ..ray }
     }
 
     pub fn view_from_world(&self) -> DMat4 {
@@ -192,6 +213,23 @@ impl View {
 
     /// With depth reversed (near is 1) and fitted to the scene, for precision.
     pub fn clip_from_view(&self, scene: Bounds) -> DMat4 {
+        let upright = self.projection(scene);
+        let Some(gate) = self.camera.gate else { return upright };
+        // The near plane is slanted onto the gate: depth falls from 1 with the way beyond that, over w.
+        let seen = gate.mapped(self.view_from_world());
+        let most = match self.camera.ortho_height {
+            Some(_) => -gate.heights(scene.0, scene.1).0.min(-scene.radius()),
+            None => {
+                (self.size.as_dvec2() + self.sighted().abs()).length().hypot(self.pixel_size(1.0).recip())
+                    * self.pixel_size(1.0)
+            }
+        };
+        let mut rows = upright.transpose();
+        rows.z_axis = rows.w_axis + seen.normal.extend(-seen.offset) / (1.01 * most);
+        rows.transpose()
+    }
+
+    fn projection(&self, scene: Bounds) -> DMat4 {
         let (middle, reach) = (self.camera.depth_of(scene.center()), scene.radius() * 1.01);
         let near = (middle - reach).max(self.camera.near());
         let far = near + 2.0 * reach;

@@ -17,7 +17,7 @@ use rustc_hash::FxHashMap;
 use super::Camera;
 use crate::{
     lanes::*,
-    mesh::{Bvh, Mesh},
+    mesh::{Bvh, Halfspace, Mesh},
     section::{Clip, Cutaway, PLANES, Treatment},
 };
 
@@ -39,6 +39,8 @@ pub struct Sight {
     corner: DVec3,
     texels_per_cube: f32,
     near: f32,
+    /// In the world, and in the eye's space, where it gives the height above it.
+    gate: Option<(Halfspace, Vec4)>,
     pub perspective: bool,
 }
 
@@ -51,7 +53,13 @@ impl Sight {
         if !perspective {
             corner.z -= ((corner + rotation * DVec3::splat(0.5)).z - ORTHO_DISTANCE).max(0.0);
         }
+        let gate = camera.gate.map(|gate| {
+            let own = mesh.fit().halfspace_to_cube(gate);
+            let normal = rotation * own.normal;
+            (gate, normal.extend(-(own.offset + normal.dot(corner)) * f64::from(texels_per_cube)).as_vec4())
+        });
         Self {
+            gate,
             rotation: rotation.as_mat3().into(),
             corner: corner * f64::from(texels_per_cube),
             texels_per_cube,
@@ -124,9 +132,7 @@ const NOTHING: f32 = 1e12;
 
 impl DepthMap {
     pub fn new(sight: Sight, mesh: Arc<Mesh>, cutaway: Cutaway) -> Self {
-        let triangles: Vec<_> =
-            (0..cutaway.caps.len() as u32).map(|cap| [0, 1, 2].map(|corner| 3 * cap + corner)).collect();
-        let caps = (!triangles.is_empty()).then(|| Bvh::new(cutaway.caps.as_flattened(), &triangles));
+        let caps = Bvh::over(&cutaway.caps);
         Self { sight, mesh, cutaway, caps, tiles: RwLock::default() }
     }
 
@@ -161,10 +167,10 @@ impl DepthMap {
         let project = DMat4::from_cols(x, y, w, depth).transpose();
 
         let mut tile = Box::new(Tile([[NOTHING; LANES]; _]));
-        tile.draw_model(simd, project, (&self.mesh, &self.cutaway, self.caps.as_ref()), sight.near);
+        tile.draw_model(simd, project, (&self.mesh, &self.cutaway, self.caps.as_ref()), sight);
         for (mesh, cutaway) in &self.cutaway.others {
             let into_own = self.mesh.fit().world_from_cube().inverse() * mesh.fit().world_from_cube();
-            tile.draw_model(simd, project * into_own, (mesh, cutaway, None), sight.near);
+            tile.draw_model(simd, project * into_own, (mesh, cutaway, None), sight);
         }
         tile
     }
@@ -177,8 +183,9 @@ impl Tile {
         simd: S,
         project: DMat4,
         (mesh, cutaway, caps): (&Mesh, &Cutaway, Option<&Bvh>),
-        near: f32,
+        sight: &Sight,
     ) {
+        let front = (sight.near, sight.gate.map(|(gate, _)| mesh.fit().halfspace_to_cube(gate)));
         let [x, y, w] = [0, 1, 2].map(|row| project.row(row));
         // The tile's frustum, one plane a lane. Its walls stand half a pixel outside the samples.
         let walls = DMat4::from_cols(x, y, w * TILE as f64 - x, w * TILE as f64 - y);
@@ -196,16 +203,23 @@ impl Tile {
                 Treatment::Uncut => &whole,
                 Treatment::Hidden => continue,
             };
-            self.draw(simd, &project, mesh.corners(triangle), clip, near);
+            self.draw(simd, &project, mesh.corners(triangle), clip, front);
         }
         let mut caps = caps.map(Bvh::walk);
         while let Some(cap) = caps.as_mut().and_then(|walk| walk.next(shows)) {
-            self.draw(simd, &project, cutaway.caps[cap as usize], &whole, near);
+            self.draw(simd, &project, cutaway.caps[cap as usize], &whole, front);
         }
     }
     /// `project` leads from the cube to `(x, y, w, depth)`.
     #[inline(always)]
-    fn draw<S: Simd>(&mut self, simd: S, project: &DMat4, triangle: [Vec3; 3], clip: &Clip, near: f32) {
+    fn draw<S: Simd>(
+        &mut self,
+        simd: S,
+        project: &DMat4,
+        triangle: [Vec3; 3],
+        clip: &Clip,
+        (near, gate): (f32, Option<Halfspace>),
+    ) {
         let points = [triangle[0].as_dvec3(), triangle[1].as_dvec3(), triangle[2].as_dvec3()];
         let corners = [
             *project * points[0].extend(1.0),
@@ -227,11 +241,13 @@ impl Tile {
         let edges = [b.cross(c) * side, c.cross(a) * side, a.cross(b) * side];
         let total = (edges[0] + edges[1] + edges[2]).as_vec3();
         let weighted = edges[0] * corners[0].w + edges[1] * corners[1].w + edges[2] * corners[2].w;
-        let mut heights = [Vec3::ZERO; PLANES];
+        let height_over = |plane: &Halfspace| {
+            (DMat3::from_cols(edges[0], edges[1], edges[2]) * DVec3::from(points.map(|p| plane.height(p))))
+                .as_vec3()
+        };
+        let (mut heights, over_gate) = ([Vec3::ZERO; PLANES], gate.as_ref().map_or(Vec3::ZERO, height_over));
         for (height, plane) in heights.iter_mut().zip(&clip.planes) {
-            *height = (DMat3::from_cols(edges[0], edges[1], edges[2])
-                * DVec3::from(points.map(|p| plane.height(p))))
-            .as_vec3();
+            *height = height_over(plane);
         }
         let [e0, e1, e2, weighted] =
             [edges[0].as_vec3(), edges[1].as_vec3(), edges[2].as_vec3(), weighted.as_vec3()];
@@ -240,7 +256,8 @@ impl Tile {
             let x = f32x16::from_fn(simd, |lane| lane as f32) + ((column * LANES) as f32 + 0.5);
             for row in low.y as usize..=high.y as usize {
                 let y = row as f32 + 0.5;
-                let inside = at(e0, x, y).min(at(e1, x, y)).min(at(e2, x, y)).simd_ge(0.0);
+                let inside =
+                    at(e0, x, y).min(at(e1, x, y)).min(at(e2, x, y)).min(-at(over_gate, x, y)).simd_ge(0.0);
                 let inside = inside
                     & clip
                         .depth_in_cut(
@@ -282,8 +299,10 @@ impl Probe<'_> {
             stored[lane] = self.read(IVec2::new(columns[lane], rows[lane]));
         }
         let stored = f32x16::load_array(simd, stored);
-        // What lies before the near plane is not drawn, so it counts as hidden.
-        let depth = depth.simd_gt(sight.near).select(stored.abs(), splat(simd, -NOTHING));
+        // What lies before the near plane or the gate is not drawn, so it counts as hidden.
+        let gate = sight.gate.map_or(Vec4::ZERO, |(_, gate)| gate);
+        let depth = (depth.simd_gt(sight.near) & (points.along(gate.truncate()) + gate.w).simd_le(0.0))
+            .select(stored.abs(), splat(simd, -NOTHING));
         let shrink = if sight.perspective { depth * (1.0 / focal_length) } else { splat(simd, 1.0) };
         Seen {
             point: Vec3x16([(x + 0.5) * shrink, (y + 0.5) * shrink, depth]),

@@ -3,9 +3,11 @@
 mod camera;
 mod depth_map;
 mod navigate;
+mod portal;
 
 pub use self::{
     camera::{Camera, UpAxis, View},
     depth_map::{DepthMap, Probe, Sight},
     navigate::Side,
+    portal::{FramePart, Portal, Pose},
 };

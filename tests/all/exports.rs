@@ -79,11 +79,7 @@ fn a_scene_leaves_as_it_stands_with_its_parts_and_far_off_precision() {
         assert!(found.0.abs_diff_eq(min, 1e-6) && found.1.abs_diff_eq(max, 1e-6), "{name}: {found:?}");
         assert_eq!(other.colors([min, max]), [WHITE, RED], "{name}");
         let names: Vec<&str> = other.mesh().parts().iter().map(|part| &*part.name).collect();
-        assert_eq!(
-            names,
-            [&["base", "lid", "base", "lid"][..], &[""], &["model"; 2]]
-                [usize::from(name.ends_with("ply")) + 2 * usize::from(name.ends_with("3mf"))]
-        );
+        assert_eq!(names, if name.ends_with("ply") { &[""][..] } else { &["base", "lid", "base", "lid"] });
     }
 }
 
@@ -108,9 +104,8 @@ fn a_unit_and_an_up_axis_convert_to_the_formats_own() {
     assert!(model_xml(&studio, "a.3mf").contains(r#"unit="inch""#));
 
     // A project remembers its model's unit.
-    studio.run(
-        r#"Open(path: "$/a.glb"), Save(path: "$/a.ron"), Open(path: "$/a.ron"), Export(path: "$/b.3mf")"#,
-    );
+    let outcome = studio.run(r#"Open(path: "$/a.glb", resolution: 32), Save(path: "$/a.ron"), Open(path: "$/a.ron"), Export(path: "$/b.3mf")"#);
+    assert!(outcome.warnings()[0].contains("30000.0 mm long"), "{outcome:?}");
     assert!(model_xml(&studio, "b.3mf").contains(r#"unit="meter""#));
 }
 
@@ -196,7 +191,10 @@ fn a_full_color_3mf_names_the_colors_that_were_painted_for_slicers() {
         r##"Drag(pixels: [(200, 200)]), Brush(color: "#0000ff", radius: 0.15), Drag(pixels: [(250, 250)])"##,
     );
     let Outcome::Exported { filaments, .. } = export(&mut studio, "a.3mf", "") else { panic!() };
-    assert_eq!(filaments.iter().take(3).map(|color| color.0).collect::<Vec<_>>(), [WHITE, RED, [0, 0, 255]]);
+    assert_eq!(filaments.iter().map(|color| color.0).collect::<Vec<_>>(), [WHITE, RED, [0, 0, 255]]);
+    studio.run(r##"FillInterior(color: "#00ff00"), Section(plane: 2)"##);
+    let Outcome::Exported { filaments, .. } = export(&mut studio, "a.3mf", "cut: true") else { panic!() };
+    assert_eq!(filaments.iter().map(|color| color.0).collect::<Vec<_>>(), [WHITE, [0, 255, 0]]);
 }
 
 #[test]
@@ -218,6 +216,8 @@ fn nothing_but_its_own_earlier_result_is_replaced_unasked() {
 
     fs::write(studio.path("b.mtl"), "newmtl precious").unwrap();
     assert_eq!(refused(&mut studio, "b.obj"), ["b.mtl"]);
+    fs::write(studio.path("model.mtl"), "newmtl precious").unwrap();
+    assert_eq!(refused(&mut studio, "model.obj"), ["model.mtl", "model.obj"]);
     assert!(!studio.path("b.obj").exists() && !studio.path("b_color.png").exists());
     export(&mut studio, "b.obj", "overwrite: true");
     for (name, options) in MODEL_EXPORTS.into_iter().chain([("b.obj", ""), ("c d.obj", "")]) {
@@ -226,6 +226,56 @@ fn nothing_but_its_own_earlier_result_is_replaced_unasked() {
     assert_eq!(refused(&mut studio, "c_d.obj"), ["c_d_color.png", "c_d.mtl"]);
     studio.run(r#"Open(path: "$/a.glb")"#);
     assert_eq!(refused(&mut studio, "a.glb"), ["a.glb"]);
+    studio.run(r#"Save(path: "$/a.ron"), Open(path: "$/a.ron")"#);
+    assert_eq!(refused(&mut studio, "a.glb"), ["a.glb"]);
+
+    // Its own result, once that has been edited, or opened under another name.
+    fs::write(studio.path("b.mtl"), fs::read_to_string(studio.path("b.mtl")).unwrap() + "Ns 10\n").unwrap();
+    assert_eq!(refused(&mut studio, "b.obj"), ["b.mtl"]);
+    fs::rename(studio.path("a.obj"), studio.path("kept.obj")).unwrap();
+    studio.run(r#"Open(path: "$/kept.obj", resolution: 32)"#);
+    assert_eq!(refused(&mut studio, "a.obj"), ["a_color.png", "a.mtl"]);
+    assert!(studio.refusal(r#"Render(path: "$/a_color.png", cpu: true)"#).contains("model's own files"));
+}
+
+#[test]
+fn a_scans_own_vertex_colors_come_back_on_hardly_more_triangles() {
+    let (mut studio, soup, mut random) =
+        (Studio::empty(), Soup::default().with_ball("", DVec3::ZERO, 1.0, 12), fastrand::Rng::with_seed(4));
+    let mesh = soup.into_mesh().unwrap();
+    let colors: Vec<[u8; 3]> = mesh
+        .positions()
+        .iter()
+        .map(|_| [[255, 200, 0], [0, 40, 200], [250, 250, 250]][random.usize(..3)])
+        .collect();
+    let vertices: String = mesh
+        .positions()
+        .iter()
+        .zip(&colors)
+        .map(|(p, [r, g, b])| format!("v {} {} {} {r} {g} {b}\n", p.x, p.y, p.z))
+        .collect();
+    let faces: String =
+        mesh.triangles().iter().map(|[a, b, c]| format!("f {} {} {}\n", a + 1, b + 1, c + 1)).collect();
+    fs::write(studio.path("scan.obj"), vertices + &faces).unwrap();
+    studio.run(r#"Open(path: "$/scan.obj", resolution: 512)"#);
+    let count = triangles(&export(&mut studio, "a.ply", ""));
+    assert!(count < 2 * mesh.triangles().len(), "{count} for {}", mesh.triangles().len());
+}
+
+#[test]
+fn a_model_that_is_inside_out_or_has_a_stray_vertex_is_exported_soundly() {
+    let mut soup = ball();
+    soup.triangles.iter_mut().for_each(|triangle| triangle.swap(1, 2));
+    let mut studio = Studio::with(&soup, 32);
+    export(&mut studio, "a.3mf", "");
+    assert!(volume(studio.reopened("a.3mf", 8).mesh()) > 4.0);
+    for far in [1e4, 3e7] {
+        soup.positions[4000].x = far;
+        assert!(triangles(&export(&mut Studio::with(&soup, 32), "a.glb", "")) > 0);
+    }
+    soup.positions[4000].x = 1e9;
+    octopaint::formats::write_obj(&studio.path("far.obj"), &soup).unwrap();
+    assert!(studio.refusal(r#"Open(path: "$/far.obj")"#).contains("stray vertices"));
 }
 
 pub const AWKWARD_NAME: &str = "a \"b\" <c> &amp; #d\nv 9 9 9\u{1}é\\";

@@ -4,11 +4,12 @@
 use std::{fs, path::PathBuf};
 
 use glam::{DVec2, dvec2};
-use octopaint::{editor::Command, section::Measures};
+use octopaint::{editor::Command, mesh::Bounds, section::Measures};
 
 use crate::{
     liquid::{census, wet_points},
     pools::unevenness,
+    portals::{cast, disagreement},
     sections::{green_pixels, measure},
     support::*,
 };
@@ -108,4 +109,27 @@ fn liquid_collects_in_the_goblet_and_ends_level() {
     let (lowest, highest) = unevenness(&points, |point| (round(point.truncate()), point.z));
     assert!(settled.masses.dripped_mass == 0 && settled.centroid.unwrap().z < 15.0, "{settled:?}");
     assert!(lowest > 12.5 && highest - lowest < 2.0 * 99.0 / 512.0, "from {lowest} to {highest}");
+}
+
+#[test]
+#[ignore = "needs OCTOPAINT_MODELS"]
+fn the_gpu_and_the_ray_caster_agree_on_real_models_with_cuts_and_portals() {
+    for (path, row) in models() {
+        let mut studio = Studio::empty_with_gpu();
+        studio.run("Camera(size: (640, 400))");
+        studio.apply(Command::Open { path, resolution: Some(256), branching: None }).unwrap();
+        let Bounds(min, max) = studio.mesh().fit().bounds;
+        let [from, to] = [min, max].map(|corner| format!("({}, {}, {})", corner.x, corner.y, corner.z));
+        studio.run(&format!(r##"Gradient(from: {from}, to: {to}, color: "#ff8000")"##));
+        for step in [
+            "Stats".to_owned(),
+            format!("PortalAt(at: {from})"),
+            "Section(plane: 0, normal: (1, 0.3, 0.6))".to_owned(),
+            "RemovePortal".to_owned(),
+        ] {
+            studio.run(&step);
+            let (wrong, count) = disagreement(&studio.picture(), &cast(&mut studio, "Unlit"));
+            assert!(wrong < 0.004 && count > 2000, "{} after {step}: {wrong} of {count}", row[0]);
+        }
+    }
 }

@@ -128,3 +128,33 @@ fn a_normal_map_has_red_to_the_right_and_green_up_and_follows_the_files_normals(
         normal(&studio, (42, 50))
     );
 }
+
+#[test]
+fn tiles_of_the_other_mesh_keep_apart_and_one_that_does_not_suit_is_said_not_to() {
+    let second = |u: u32| {
+        format!(
+            "{SQUARE}v 2 0 0\nv 2 1 0\nvt {u} 0\nvt {0} 0\nvt {0} 1\nvt {u} 1\nf 2/5 5/6 6/7 3/8\n",
+            u + 1
+        )
+    };
+    let (mut studio, _) = scan(&second(0));
+    studio.run(r##"Fill(color: "#ffffff"), Stroke(points: [(1.5, 0.5, 0)])"##);
+    let mut bake = |low: &str, name: &str, options: &str| {
+        fs::write(studio.path("low.obj"), low).unwrap();
+        let outcome = studio.try_run(&format!(
+            r#"Export(path: "$/{name}", onto: "$/low.obj", texture_size: 256, {options})"#
+        ));
+        outcome.map_or_else(|error| error.to_string(), |outcome| outcome.warnings().join(" "))
+    };
+    assert!(bake(&second(0), "a.glb", "").contains("overlap"));
+    assert!(bake(&SQUARE.replace("v 1 1 0\nv 0 1 0", "v 1 0 1\nv 0 0 1"), "a.glb", "").contains("same axes"));
+    assert!(bake("v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3", "a.png", "textures_only: true").contains("lacks UVs"));
+    assert_eq!(bake(&second(1), "a.glb", ""), "");
+    assert_eq!(studio.reopened("a.glb", 64).colors([0.5, 1.5].map(|x| dvec3(x, 0.5, 0.0))), [WHITE, RED]);
+
+    // With no texture that needs them, UVs that overlap are given up.
+    fs::write(studio.path("bare.obj"), second(0)).unwrap();
+    studio.run(r##"Open(path: "$/bare.obj", resolution: 64), Fill(color: "#ffffff"), Brush(radius: 0.35), Stroke(points: [(1.5, 0.5, 0)])"##);
+    assert!(export(&mut studio, "b.glb", "keep_uvs: true").warnings()[0].contains("new atlas"));
+    assert_eq!(studio.reopened("b.glb", 64).colors([0.5, 1.5].map(|x| dvec3(x, 0.5, 0.0))), [WHITE, RED]);
+}

@@ -496,7 +496,7 @@ fn a_dropped_picture_is_placed_dragged_and_scaled_as_one_decal() {
 fn an_export_asks_before_it_replaces_a_file_and_filaments_are_previewed_in_its_tab_alone() {
     let (mut window, studio) = Window::with_ball();
     std::fs::write(studio.path("ball_painted.glb"), "precious").unwrap();
-    window.paint(&[Vec2::ZERO]);
+    window.paint(&[vec2(-80.0, 0.0), vec2(80.0, 0.0)]);
     window.key(Modifiers::COMMAND | Modifiers::SHIFT, Key::E);
     for (answer, kept) in [("Cancel", true), ("Replace", false)] {
         window.click("Export…");

@@ -40,8 +40,9 @@ impl Chart {
                 faces().all(|(normal, area)| normal.dot(*facing) > 0.9 * LEAST_FACING || area == 0.0)
             };
             let facing = sum.try_normalize().filter(suits).unwrap_or(group.facing);
-            let scale =
-                Some((area / sum.dot(facing)).sqrt()).filter(|scale| scale.is_finite()).unwrap_or(1.0);
+            let scale = Some((area / sum.dot(facing)).sqrt())
+                .filter(|scale| (1.0..2.0).contains(scale))
+                .unwrap_or(1.0);
             let chart = Self::new(&surface.border(&group), facing, scale);
 
             let waste = chart.size.element_product() - area;

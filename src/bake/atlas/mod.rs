@@ -48,7 +48,9 @@ impl<'a> Charts<'a> {
     }
 
     pub fn pack(&self, size: u32) -> Result<Atlas, BakeError> {
-        let first_guess = size as f32 / self.size_for(1.0);
+        // A model that is nearly all needle has next to no area.
+        let longest = self.all.iter().map(|chart| chart.size.max_element()).fold(1e-6, f32::max);
+        let first_guess = size as f32 / self.size_for(1.0).max(1.1 * longest);
         let (density, maps) = packing::pack(&self.all, size, first_guess)
             .ok_or(BakeError::TooManyCharts(self.all.len(), size))?;
         let mut uvs = vec![[Vec2::ZERO; 3]; self.triangles.len()];

@@ -49,7 +49,7 @@ pub fn pack(charts: &[Chart], size: u32, first_guess: f32) -> Option<(f32, Vec<A
             break;
         }
         let caution = if best.is_some() { 1.0 } else { 1.0 - 0.01 * round as f32 };
-        density *= caution / overflow.sqrt();
+        density *= caution / overflow.sqrt().max(0.8);
     }
     best
 }

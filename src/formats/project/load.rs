@@ -82,7 +82,7 @@ impl Reader<'_> {
         if let Some(interior) = entry.interior {
             model.interior = self.canvas(interior, Tree::solid(mesh))?;
         }
-        model.source.unit = entry.unit;
+        (model.source.unit, model.source.fingerprints) = (entry.unit, entry.fingerprints);
         if let Some(mapping) = entry.mapping {
             let faces = self.records(mapping.faces, "UVs")?.concat();
             let page = |(name, chunks): &(String, Chunks)| {

@@ -70,6 +70,8 @@ struct ModelEntry {
     interior: Option<CanvasEntry>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     unit: Option<Unit>,
+    #[serde(default)]
+    fingerprints: Vec<u64>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     mapping: Option<MappingEntry>,
 }

@@ -82,6 +82,7 @@ impl Snapshot {
                 skin: skin.pack(&mut chunks, progress),
                 interior: Some(interior.pack(&mut chunks, progress)),
                 unit: source.unit,
+                fingerprints: source.fingerprints,
                 mapping: source.mapping.map(|mapping| pack_mapping(&mapping, &mesh, &mut chunks)),
             }
         };

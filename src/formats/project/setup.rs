@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     color::Srgb,
-    document::{CapStyle, Document, LiquidSettings, NamedView, Setup, Spout},
+    document::{CapStyle, Document, Label, LiquidSettings, NamedView, Portals, Setup, Spout},
     paint::{Confine, Symmetry},
     section::{PartId, PartStyle, Sections},
     view::Camera,
@@ -24,6 +24,8 @@ pub struct SetupEntry {
     confine: Confine,
     palette: Vec<Srgb>,
     filaments: Vec<Srgb>,
+    portals: Portals,
+    labels: Vec<Label>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -44,8 +46,20 @@ struct ViewEntry {
 
 impl SetupEntry {
     pub fn of(document: &Document) -> Self {
-        let Setup { sections, caps, parts, views, liquid, taps, symmetry, confine, palette, filaments } =
-            document.setup().clone();
+        let Setup {
+            sections,
+            caps,
+            parts,
+            views,
+            liquid,
+            taps,
+            symmetry,
+            confine,
+            palette,
+            filaments,
+            portals,
+            labels,
+        } = document.setup().clone();
         let entry = |PartId { model, part }| PartEntry {
             model,
             triangle: document.models()[model].mesh().solid().parts()[part as usize].first_triangle,
@@ -67,6 +81,8 @@ impl SetupEntry {
             confine,
             palette,
             filaments,
+            portals,
+            labels,
             views: views.into_iter().map(view).collect(),
         }
     }
@@ -87,6 +103,9 @@ impl SetupEntry {
                 hidden: hidden.into_iter().map(part).collect::<Result<_, &str>>()?,
             })
         };
+        if !self.labels.iter().all(|label| label.model < document.models().len() && label.at.is_finite()) {
+            return Err("a label is not on any model");
+        }
         let setup = Setup {
             sections: self.sections,
             caps: self.caps,
@@ -96,6 +115,8 @@ impl SetupEntry {
             confine: self.confine,
             palette: self.palette,
             filaments: self.filaments,
+            portals: self.portals,
+            labels: self.labels,
             parts: self
                 .parts
                 .into_iter()

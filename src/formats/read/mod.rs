@@ -14,7 +14,7 @@ use glam::{DMat4, DVec3};
 use rayon::prelude::*;
 
 use self::side_files::SideFiles;
-use super::{Fault, FileError, has_extension, is_project, text::read_bytes};
+use super::{Fault, FileError, fingerprint, has_extension, is_project, text::read_bytes};
 use crate::{
     color::Srgb,
     look::{Look, Page, Pixels},
@@ -46,6 +46,8 @@ pub struct ModelFile {
     pub look: Look,
     pub pixels: Pixels,
     pub unit: Option<Unit>,
+    /// Of the file, its materials and its textures.
+    pub fingerprints: Vec<u64>,
     /// Each names the file.
     pub warnings: Vec<String>,
 }
@@ -124,7 +126,9 @@ pub fn read_model(path: &Path, with_normals: bool, progress: &Progress) -> Resul
         let (soup, look) = Default::default();
         let mut import =
             Import { soup, look, unit: None, with_normals, sides: SideFiles::of(path), progress };
-        reader(read_bytes(path)?, &mut import)?;
+        let bytes = read_bytes(path)?;
+        import.sides.fingerprints.push(fingerprint(&bytes));
+        reader(bytes, &mut import)?;
 
         progress.report("Preparing the mesh", 0.6);
         let Import { soup, mut look, unit, mut sides, .. } = import;
@@ -138,7 +142,7 @@ pub fn read_model(path: &Path, with_normals: bool, progress: &Progress) -> Resul
                 page.name
             ))
         });
-        Ok(ModelFile { mesh, look, pixels, unit, warnings: sides.warnings })
+        Ok(ModelFile { mesh, look, pixels, unit, fingerprints: sides.fingerprints, warnings: sides.warnings })
     };
     read().map_err(|fault| fault.of(path))
 }

@@ -8,16 +8,21 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use crate::look::Page;
+use crate::{
+    formats::{Fault, fingerprint, text::read_bytes},
+    look::Page,
+};
 
 pub struct SideFiles<'a> {
     pub model: &'a Path,
     pub warnings: Vec<String>,
+    /// Of those that were read.
+    pub fingerprints: Vec<u64>,
 }
 
 impl<'a> SideFiles<'a> {
     pub fn of(model: &'a Path) -> Self {
-        Self { model, warnings: Vec::new() }
+        Self { model, warnings: Vec::new(), fingerprints: Vec::new() }
     }
 
     pub fn warn(&mut self, warning: String) {
@@ -38,11 +43,15 @@ impl<'a> SideFiles<'a> {
         std::iter::once(folder.join(&name)).chain(found).find(|path| path.is_file())
     }
 
+    pub fn read(&mut self, path: &Path) -> Result<Vec<u8>, Fault> {
+        read_bytes(path).inspect(|bytes| self.fingerprints.push(fingerprint(bytes)))
+    }
+
     /// With a warning if it is not there.
     pub fn page(&mut self, naming: &Path, name: &str) -> Option<Page> {
         let page = self.find(naming, name).and_then(|path| {
             Some(Page {
-                bytes: fs::read(&path).ok()?.into(),
+                bytes: self.read(&path).ok()?.into(),
                 name: path.file_stem()?.to_string_lossy().into_owned(),
             })
         });

@@ -1,11 +1,11 @@
 //! The files of one export, and what they may replace.
 //!
-//! Each carries a mark with the name of the export that it belongs to. A file that has the same mark is
-//! an earlier result of the same export. Any other is somebody's work, and is replaced only when asked.
+//! Each carries a mark, with the name of the export that it belongs to and its own checksum. A file that
+//! has such a mark, and still has that checksum, is an earlier result that nobody has worked on since.
+//! Any other is somebody's work, and is replaced only when asked.
 
 use std::{
-    fs::{self, File},
-    io::{self, Read, Seek, SeekFrom},
+    ops::Range,
     path::{Path, PathBuf},
 };
 
@@ -18,8 +18,8 @@ use crate::{
     formats::{FileError, atomic, pictures::png_writer},
 };
 
-/// A mark is within so many bytes of one of its file's ends.
-const NEAR_END: u64 = 2048;
+/// Stands at the mark's end until the file is sealed.
+const UNSEALED: &str = "00000000";
 
 pub struct Files {
     path: PathBuf,
@@ -36,7 +36,7 @@ impl Files {
         let name = percent_encode(path.file_name().unwrap_or_default().as_encoded_bytes(), KEPT);
         Self {
             path: path.to_owned(),
-            mark: format!("Octopaint (exported as {name})"),
+            mark: format!("Octopaint, for {name}, {UNSEALED}"),
             all: Vec::new(),
             taken: Vec::new(),
         }
@@ -48,7 +48,7 @@ impl Files {
     }
 
     /// A name of its own for a file beside that one. It has no letter that a reader could take for syntax.
-    pub fn side_name(&mut self, words: &[&str], extension: &str) -> String {
+    pub(super) fn side_name(&mut self, words: &[&str], extension: &str) -> String {
         let stem = self.path.file_stem().unwrap_or_default().to_string_lossy();
         let tame = |word: &str| {
             word.chars()
@@ -69,19 +69,19 @@ impl Files {
         name
     }
 
-    pub fn beside(&self, name: &str) -> PathBuf {
-        self.path.with_file_name(name)
+    pub(super) fn add_side(&mut self, name: &str, bytes: Vec<u8>) {
+        self.all.push((self.path.with_file_name(name), bytes));
     }
 
     /// A page's colour and its normal map, as PNG.
-    pub(super) fn encode(&self, pages: &[&BakedPage]) -> Vec<[Option<Vec<u8>>; 2]> {
+    pub(super) fn encode(pages: &[&BakedPage], mark: Option<&str>) -> Vec<[Option<Vec<u8>>; 2]> {
         let encode = |image: &DynamicImage| {
             let mut bytes = Vec::new();
             let writer = png_writer(
                 &mut bytes,
                 (image.width(), image.height()).into(),
                 image.color().has_alpha(),
-                Some(&self.mark),
+                mark,
             );
             writer
                 .and_then(|mut writer| Ok(writer.write_image_data(image.as_bytes())?))
@@ -97,13 +97,13 @@ impl Files {
 
     /// Adds pages as side files, and returns the names of each one's colour and normal map.
     pub(super) fn add_pages(&mut self, pages: &[&BakedPage]) -> Vec<[Option<String>; 2]> {
-        let encoded = self.encode(pages);
+        let encoded = Self::encode(pages, Some(&self.mark));
         let add = |(page, [color, normals]): (&&BakedPage, [Option<Vec<u8>>; 2])| {
             let name = page.name.as_deref();
             [(color, vec![name.unwrap_or("color")]), (normals, name.into_iter().chain(["normal"]).collect())]
                 .map(|(bytes, words)| {
                     let name = bytes.as_ref().map(|_| self.side_name(&words, "png"))?;
-                    self.all.push((self.beside(&name), bytes?));
+                    self.add_side(&name, bytes?);
                     Some(name)
                 })
         };
@@ -122,20 +122,37 @@ impl Files {
         self.all.iter().map(|(path, _)| path.clone()).collect()
     }
 
-    /// Whether a path holds anything but an earlier result of this export.
-    pub fn is_anothers(&self, path: &Path) -> bool {
-        let ends = || -> io::Result<Vec<u8>> {
-            let (mut file, mut ends) = (File::open(path)?, Vec::new());
-            file.by_ref().take(NEAR_END).read_to_end(&mut ends)?;
-            file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(NEAR_END)))?;
-            file.read_to_end(&mut ends).map(|_| ends)
-        };
-        let marked = || ends().is_ok_and(|ends| memchr::memmem::find(&ends, self.mark.as_bytes()).is_some());
-        fs::metadata(path).is_ok_and(|old| old.is_file() && old.len() > 0 && !marked())
+    /// Where a file's mark is, and the checksum that belongs at its end. That leaves out the four bytes after
+    /// it too, which in a PNG are the checksum of the mark's own chunk.
+    fn find_mark(&self, bytes: &[u8]) -> Option<(Range<usize>, String)> {
+        let start = memchr::memmem::find(bytes, self.mark.strip_suffix(UNSEALED)?.as_bytes())?;
+        let (mark, mut sum) = (start..start + self.mark.len(), crc32fast::Hasher::new());
+        bytes.get(mark.clone())?;
+        [&bytes[..start], bytes.get(mark.end + 4..).unwrap_or_default()]
+            .into_iter()
+            .for_each(|part| sum.update(part));
+        Some((mark, format!("{:08x}", sum.finalize())))
+    }
+
+    /// Whether a file is an earlier result of this export, just as it was written.
+    pub fn has_made(&self, bytes: &[u8]) -> bool {
+        self.find_mark(bytes).is_some_and(|(mark, sum)| bytes[mark].ends_with(sum.as_bytes()))
+    }
+
+    /// Seals a file that has the mark, writes it, and returns its size.
+    pub fn write_one(&self, path: &Path, mut bytes: Vec<u8>) -> Result<u64, FileError> {
+        if let Some((mark, sum)) = self.find_mark(&bytes) {
+            bytes[mark.end - sum.len()..mark.end].copy_from_slice(sum.as_bytes());
+            if bytes.starts_with(b"\x89PNG") {
+                let chunk_sum = crc32fast::hash(&bytes[mark.start - "tEXtSoftware\0".len()..mark.end]);
+                bytes[mark.end..][..4].copy_from_slice(&chunk_sum.to_be_bytes());
+            }
+        }
+        atomic::write(path, |file| file.write_all(&bytes))
     }
 
     /// Returns their size.
-    pub fn write(self) -> Result<u64, FileError> {
-        self.all.into_iter().map(|(path, bytes)| atomic::write(&path, |file| file.write_all(&bytes))).sum()
+    pub fn write(mut self) -> Result<u64, FileError> {
+        std::mem::take(&mut self.all).into_iter().map(|(path, bytes)| self.write_one(&path, bytes)).sum()
     }
 }

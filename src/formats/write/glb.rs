@@ -20,7 +20,6 @@ const NEAREST: u32 = 9728;
 const LINEAR: u32 = 9729;
 const TRILINEAR: u32 = 9987;
 
-/// The asset comes first, so that the mark is near the file's beginning.
 #[derive(Default, Serialize)]
 #[serde(rename_all = "camelCase")]
 struct Root {
@@ -51,8 +50,11 @@ impl Files {
         let mut root = Root { asset: json!({"generator": self.mark, "version": "2.0"}), ..Root::default() };
         for model in models {
             let Coat::Textured(coat) = &model.coat else { unreachable!("GLB is baked with textures") };
-            let materials =
-                root.add_materials(&model.name, coat, self.encode(&coat.pages.iter().collect::<Vec<_>>()));
+            let materials = root.add_materials(
+                &model.name,
+                coat,
+                Self::encode(&coat.pages.iter().collect::<Vec<_>>(), None),
+            );
             root.add_model(model, coat, &materials);
         }
         root.scenes.push(json!({"nodes": (0..root.nodes.len()).collect::<Vec<_>>()}));

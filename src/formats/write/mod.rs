@@ -26,13 +26,14 @@ pub enum Format {
     Ply,
     ThreeMf,
     Png,
+    Svg,
 }
 
 impl Format {
-    pub const ALL: [Self; 5] = [Self::Glb, Self::Obj, Self::Ply, Self::ThreeMf, Self::Png];
+    pub const ALL: [Self; 6] = [Self::Glb, Self::Obj, Self::Ply, Self::ThreeMf, Self::Png, Self::Svg];
 
     pub fn extension(self) -> &'static str {
-        ["glb", "obj", "ply", "3mf", "png"][self as usize]
+        ["glb", "obj", "ply", "3mf", "png", "svg"][self as usize]
     }
 
     pub fn of(path: &Path) -> Option<Self> {

@@ -71,7 +71,7 @@ impl Files {
             positions += model.positions.len() as u32;
         }
         if let Some(name) = library_name {
-            self.all.push((self.beside(&name), library));
+            self.add_side(&name, library);
         }
         self.add_main(text);
     }

@@ -32,6 +32,7 @@ const RELATIONSHIPS: &str = r#"<?xml version="1.0" encoding="UTF-8"?>
 const NAMESPACES: &str = concat!(
     r#"xmlns="http://schemas.microsoft.com/3dmanufacturing/core/2015/02" "#,
     r#"xmlns:m="http://schemas.microsoft.com/3dmanufacturing/material/2015/02" "#,
+    r#"xmlns:t="http://schemas.microsoft.com/3dmanufacturing/trianglesets/2021/07" "#,
     r#"xmlns:slic3rpe="http://schemas.slic3r.org/3mf/2017/06""#,
 );
 
@@ -125,7 +126,21 @@ fn model_xml(models: &[Baked], unit: Unit, Filaments { colors: filaments, reduce
             }?;
             writeln!(line, r#" slic3rpe:mmu_segmentation="{0}" paint_color="{0}"/>"#, codes[filament])
         });
-        put!(text, "</triangles></mesh></object>");
+        put!(text, "</triangles>");
+        // Slicers would take objects or components apart, and drop each onto the bed.
+        if model.parts.len() > 1 {
+            put!(text, "<t:trianglesets>");
+            for (number, (name, range)) in model.named_parts().enumerate() {
+                let (name, first, last) =
+                    (quick_xml::escape::escape(plain(name)), range.start, range.end - 1);
+                put!(
+                    text,
+                    r#"<t:triangleset name="{name}" identifier="t:part{number}"><t:refrange startindex="{first}" endindex="{last}"/></t:triangleset>"#
+                );
+            }
+            put!(text, "</t:trianglesets>");
+        }
+        put!(text, "</mesh></object>");
     }
     put!(text, "</resources><build>");
     (2..2 + models.len()).for_each(|id| put!(text, r#"<item objectid="{id}"/>"#));

@@ -1,6 +1,8 @@
-//! The Scene tab: the models, where the active one stands, and their parts.
+//! The Scene tab: the models, where the active one stands, their parts, and portals and labels.
 
 pub mod gizmo;
+pub mod labels;
+mod portals;
 
 use egui::{Button, Ui, vec2};
 
@@ -11,7 +13,7 @@ use super::{
 };
 use crate::{
     document::Document,
-    editor::{Command, Editor},
+    editor::{Command, Editor, Tool},
     mesh::Placement,
     tree::Level,
 };
@@ -21,6 +23,7 @@ const ROW_HEIGHT: f32 = 24.0;
 #[derive(Default)]
 pub struct ScenePanel {
     renamer: Renamer,
+    pub portals: portals::PortalsPanel,
 }
 
 fn place(Placement { offset, turn, scale }: Placement) -> Action {
@@ -34,6 +37,13 @@ impl ScenePanel {
     }
 
     pub fn show(&mut self, ui: &mut Ui, editor: &Editor, document: &Document, actions: &mut Vec<Action>) {
+        let (setup, tool) = (document.setup(), editor.tool());
+        if tool == Tool::Portal || !setup.portals.all.is_empty() {
+            theme::section(ui, "Portals", |ui| self.portals.show(ui, document, actions));
+        }
+        if tool == Tool::Label || !setup.labels.is_empty() {
+            theme::section(ui, "Labels", |ui| labels::list(ui, document, actions));
+        }
         theme::section(ui, "Models", |ui| self.outliner(ui, editor, document, actions));
         theme::section(ui, "Active model", |ui| settings(ui, document, actions));
         theme::section(ui, "Parts", |ui| parts_panel::show(ui, document, false, actions));

@@ -211,9 +211,16 @@ impl Scene<'_, '_> {
             return Ok(surface);
         };
         let base = material.extensions.diffuse.as_deref().or(material.pbr_metallic_roughness.as_ref());
-        surface.color =
-            Some(base.and_then(|base| base.base_color_factor).map_or(Vec3::ONE, |factor| factor.truncate()));
-        let Some(map) = base.and_then(|base| base.base_color_texture.as_ref()) else { return Ok(surface) };
+        let (color, map) = match base
+            .and_then(|base| base.base_color_factor)
+            .map_or(Vec3::ONE, |factor| factor.truncate())
+        {
+            // Scans are often made to glow, so that no light falls on them twice.
+            Vec3::ZERO => (material.emissive_factor, material.emissive_texture.as_ref()),
+            color => (color, base.and_then(|base| base.base_color_texture.as_ref())),
+        };
+        surface.color = Some(color);
+        let Some(map) = map else { return Ok(surface) };
         surface.uv_set = map.tex_coord;
         if let Some(own) = &map.extensions.transform {
             surface.uv_set = own.tex_coord.unwrap_or(map.tex_coord);

@@ -3,7 +3,7 @@
 //! The gltf crate keeps transforms in single precision, which loses far-off coordinates, and refuses a
 //! whole file for a fault in an animation or a camera. So only what is used is parsed here.
 
-use glam::{DMat4, DQuat, DVec3, Vec2, Vec4};
+use glam::{DMat4, DQuat, DVec3, Vec2, Vec3, Vec4};
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
 
@@ -59,7 +59,7 @@ objects! {
     Sparse { count: usize, indices: Accessor, values: Accessor }
     View { buffer: usize, byte_offset: usize, byte_length: usize, byte_stride: usize }
     Source { name: String, uri: Option<String>, buffer_view: Option<usize> }
-    Material { pbr_metallic_roughness: Option<Base>, extensions: Extensions }
+    Material { pbr_metallic_roughness: Option<Base>, emissive_factor: Vec3, emissive_texture: Option<Map>, extensions: Extensions }
     Base {
         #[serde(alias = "diffuseFactor")]
         base_color_factor: Option<Vec4>,

@@ -1,6 +1,6 @@
 //! MTL files, through tobj, which is fed tidied `newmtl`, `Kd` and `map_Kd` records alone.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use glam::{DVec3, Vec2};
 use rustc_hash::FxHashMap;
@@ -10,7 +10,7 @@ use crate::{
     color::Srgb,
     formats::{
         read::{Import, SideFiles, color_scale},
-        read_text,
+        text::{decode, lines},
     },
     look::{Texture, Wrap},
 };
@@ -49,7 +49,12 @@ impl Materials {
                 sides.warn(format!("the material file {library:?} is missing, so its colours are left out; put it beside the model"));
             }
             for path in paths {
-                match load(&path) {
+                match sides
+                    .read(&path)
+                    .and_then(decode)
+                    .map_err(|fault| fault.to_string())
+                    .and_then(|text| load(&text))
+                {
                     Ok(own) => materials.all.extend(
                         own.into_iter().map(|material| (material.name.clone(), (path.clone(), material))),
                     ),
@@ -77,7 +82,7 @@ impl Materials {
     }
 }
 
-fn load(path: &Path) -> Result<Vec<tobj::Material>, String> {
+fn load(text: &str) -> Result<Vec<tobj::Material>, String> {
     let tidy = |line: &str| {
         let (keyword, rest) = first_word(line);
         let code = rest.split(" #").next().unwrap_or(rest).trim();
@@ -95,8 +100,7 @@ fn load(path: &Path) -> Result<Vec<tobj::Material>, String> {
             _ => None,
         }
     };
-    let tidied: String =
-        read_text(path).map_err(|fault| fault.to_string())?.split(['\n', '\r']).filter_map(tidy).collect();
+    let tidied: String = lines(text).filter_map(tidy).collect();
     Ok(tobj::load_mtl_buf(&mut tidied.as_bytes()).map_err(|error| error.to_string())?.0)
 }
 

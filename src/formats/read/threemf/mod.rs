@@ -140,7 +140,10 @@ impl Archive<'_, '_> {
             );
             look.texture_of.set(triangle, texture);
         }
-        self.import.end_part(name, first_triangle);
+        match object.in_sets as usize == object.triangles.len() {
+            true => self.import.soup.parts.extend_from_slice(&object.sets),
+            false => self.import.end_part(name, first_triangle),
+        }
         Ok(())
     }
 

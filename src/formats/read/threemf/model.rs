@@ -13,7 +13,7 @@ use crate::{
     color::Srgb,
     formats::read::NOT_FINITE,
     look::Wrap,
-    mesh::{Triangle, Unit},
+    mesh::{Part, Triangle, Unit},
 };
 
 #[derive(Default)]
@@ -31,6 +31,9 @@ pub struct Object {
     pub positions: Vec<DVec3>,
     pub triangles: Vec<(Triangle, Option<Property>)>,
     pub components: Vec<Use>,
+    /// Its triangle sets, as far as they follow each other, and how many triangles that covers.
+    pub sets: Vec<Part>,
+    pub in_sets: u32,
     /// For triangles that have none.
     property: Option<(u32, u32)>,
 }
@@ -133,6 +136,19 @@ impl Model {
                 }
                 ("triangle", Some((_, object)), _) => object.add_triangle(tag)?,
                 ("component", Some((_, object)), _) => object.components.push(Use::read(tag)?),
+                ("triangleset", Some((_, object)), _) => object.sets.push(Part {
+                    name: attributes(tag, ["name"])[0].as_deref().unwrap_or_default().to_owned(),
+                    triangles: 0,
+                }),
+                ("refrange", Some((_, object)), _) => {
+                    let [first, last] = attributes(tag, ["startindex", "endindex"]);
+                    let (first, last): (u32, u32) = (number(&first)?, number(&last)?);
+                    if let Some(set) = object.sets.last_mut().filter(|_| {
+                        first == object.in_sets && (first..object.triangles.len() as u32).contains(&last)
+                    }) {
+                        (set.triangles, object.in_sets) = (set.triangles + last + 1 - first, last + 1);
+                    }
+                }
                 ("item", ..) => model.build.push(Use::read(tag)?),
                 ("object", ..) => {
                     let [id, name, group, place] = attributes(tag, ["id", "name", "pid", "pindex"]);

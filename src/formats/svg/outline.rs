@@ -4,8 +4,11 @@ use std::{fmt::Write, path::Path};
 
 use glam::DVec2;
 
-use super::{FileError, atomic, expect_extension};
-use crate::{mesh::Face, section::Cut};
+use crate::{
+    formats::{FileError, atomic, expect_extension},
+    mesh::Face,
+    section::Cut,
+};
 
 /// One unit of the picture is one unit of the model, and its coordinates are the model's along the
 /// cut's right and, negated, its up. Returns the file's size.
