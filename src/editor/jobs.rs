@@ -4,7 +4,8 @@
 use std::path::{Path, PathBuf};
 
 use super::{
-    Command, CommandError, DisplaySettings, Editor, Liquid, Navigation, Outcome, SAMPLES, SavedState, Workspace,
+    Command, CommandError, DisplaySettings, Editor, Liquid, Navigation, Outcome, SAMPLES, SavedState,
+    Workspace,
     detail::level_of,
     display::upload_geometry,
     slices::{self, SliceOptions},

@@ -88,8 +88,9 @@ impl Coloring {
     pub fn layer(&self, level: Level, progress: &Progress) -> (Tree, Layer) {
         progress.report("Taking in the colours", 0.0);
         let (mut tree, bvh) = (Tree::new(Arc::clone(&self.mesh)), self.mesh.bvh());
-        let varied = bvh.gather(|triangle| flat_color(&self.look, triangle) != Some(self.fill));
-        let even = bvh.gather(|triangle| flat_color(&self.look, triangle) == Some(self.fill))[0];
+        let varied = bvh.gather(|triangle| flat_color(&self.look, triangle) != Some(self.fill), |a, b| a | b);
+        let even =
+            bvh.gather(|triangle| flat_color(&self.look, triangle) == Some(self.fill), |a, b| a | b)[0];
         let reaches = |key: BrickKey| {
             let (min, max) = key.bounds();
             let (min, max) = (min - level.texel(), max + level.texel());

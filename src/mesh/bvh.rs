@@ -40,18 +40,40 @@ impl Bvh {
         (!loose.is_empty()).then(|| Self::new(loose.as_flattened(), &triangles))
     }
 
-    /// For each node, the union of a value over its triangles.
-    pub fn gather<T>(&self, of: impl Fn(u32) -> T + Sync) -> Vec<T>
-    where
-        T: Copy + Default + Send + std::ops::BitOr<Output = T>,
-    {
+    /// For each node, the values of its triangles, joined.
+    pub fn gather<T: Copy + Default + Send>(
+        &self,
+        of: impl Fn(u32) -> T + Sync,
+        join: impl Fn(T, T) -> T,
+    ) -> Vec<T> {
         let own = |node: &Bvh2Node| if node.is_leaf() { of(node.first_index) } else { T::default() };
         let mut values: Vec<T> = self.nodes.par_iter().map(own).collect();
         // Children stand after their parents.
         for (index, node) in self.nodes.iter().enumerate().rev().filter(|(_, node)| !node.is_leaf()) {
-            values[index] = values[node.first_index as usize] | values[node.first_index as usize + 1];
+            values[index] = join(values[node.first_index as usize], values[node.first_index as usize + 1]);
         }
         values
+    }
+
+    /// All triangles, as the largest subtrees that have at most so many. Small ones are put together.
+    pub fn clumps(&self, most: u32) -> Vec<Vec<u32>> {
+        let (counts, mut above) = (self.gather(|_| 1, |a, b| a + b), vec![0]);
+        let mut clumps: Vec<(u32, Walk)> = Vec::new();
+        while let Some(index) = above.pop() {
+            let (count, first) = (counts[index as usize], self.nodes[index as usize].first_index);
+            match clumps.last_mut() {
+                _ if count > most => above.extend([first + 1, first]),
+                Some((before, walk)) if *before + count <= most / 4 => {
+                    *before += count;
+                    walk.stack.push(index);
+                }
+                _ => clumps.push((count, Walk { nodes: &self.nodes, stack: smallvec![index] })),
+            }
+        }
+        clumps
+            .into_par_iter()
+            .map(|(_, mut walk)| std::iter::from_fn(|| walk.next(|_, _| true)).collect())
+            .collect()
     }
 
     pub fn walk(&self) -> Walk<'_> {

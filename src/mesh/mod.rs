@@ -96,7 +96,7 @@ impl Mesh {
         let normal = |triangle: u32| {
             area_normal(corners(&positions, triangles[triangle as usize])).normalize_or_zero()
         };
-        let bearings = bvh.gather(|triangle| Bearings::of(normal(triangle).as_vec3a())).into();
+        let bearings = bvh.gather(|triangle| Bearings::of(normal(triangle).as_vec3a()), |a, b| a | b).into();
         Self {
             home: fit,
             placement: Placement::default(),

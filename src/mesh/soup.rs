@@ -82,7 +82,8 @@ impl Soup {
             for vertex in triangles.as_flattened_mut() {
                 *vertex = *merges.get(vertex).unwrap_or(vertex);
             }
-            retain(&mut triangles, &mut origins, &mut parts, has_three_corners).map_err(|_| MeshError::Specks)?;
+            retain(&mut triangles, &mut origins, &mut parts, has_three_corners)
+                .map_err(|_| MeshError::Specks)?;
             topology = Topology::new(positions.len(), &triangles);
         }
 

@@ -139,9 +139,12 @@ impl BrickTest<'_> {
         let extent = (x.abs() + y.abs() + z.abs()) * 0.5;
         // Past a silhouette the map shows some other surface, whose side means nothing here.
         let beyond = height.simd_lt(-extent - SLACK.0) | to_seen.0[2].simd_gt(DEEPEST.0);
-        let agrees = (cosine * (beyond | other_side).select(splat(simd, *side), seen.side)).simd_gt(0.0) | normals.two_sided;
+        let agrees = (cosine * (beyond | other_side).select(splat(simd, *side), seen.side)).simd_gt(0.0)
+            | normals.two_sided;
         let unhidden = agrees & (beyond | height.simd_le(extent + SLACK.0));
-        let on_it = !(beyond | other_side) & height.abs().simd_le(extent + SLACK.1) & to_seen.0[2].simd_gt(-DEEPEST.1);
+        let on_it = !(beyond | other_side)
+            & height.abs().simd_le(extent + SLACK.1)
+            & to_seen.0[2].simd_gt(-DEEPEST.1);
         let visible =
             if self.on_wall { unhidden } else { unhidden | on_it } & to_seen.0[2].simd_gt(-DEEPEST.0);
         (visible.select(facing(normals, cosine.abs()), splat(simd, 0.0)), cosine.simd_gt(0.0))

@@ -13,10 +13,10 @@ use crate::{
 };
 
 /// Few enough that a brush's region skips most of a scan, and enough that draw calls stay cheap.
-const TRIANGLES_PER_CLUSTER: usize = 2048;
+const TRIANGLES_PER_CLUSTER: u32 = 1024;
 
 /// Even if every corner has a vertex of its own, so many clusters fit into one buffer.
-const CLUSTERS_PER_BATCH: usize = 1024;
+const CLUSTERS_PER_BATCH: usize = 2048;
 
 pub(super) struct Cluster {
     /// In the cube.
@@ -76,10 +76,10 @@ impl Geometry {
 
     /// `uvs` are for each triangle, or for none.
     pub fn new(gpu: &Gpu, mesh: &Mesh, cutaway: &Cutaway, uvs: &[[Vec2; 3]], itemised: bool) -> Self {
-        // The hierarchy's leaves come in an order that keeps neighbours together.
-        let mut walk = mesh.bvh().walk();
-        let in_order = || std::iter::from_fn(|| walk.next(|_, _| true)).collect::<Vec<u32>>();
-        let (shaded, order) = rayon::join(|| ShadedMesh::new(mesh.positions(), mesh.triangles()), in_order);
+        let (shaded, clumps) = rayon::join(
+            || ShadedMesh::new(mesh.positions(), mesh.triangles()),
+            || mesh.bvh().clumps(TRIANGLES_PER_CLUSTER),
+        );
 
         let mut geometry = Self {
             treatments: cutaway.treatments.clone(),
@@ -88,20 +88,23 @@ impl Geometry {
             clusters: Vec::new(),
             batches: Vec::new(),
         };
-        let treated = |treatment| {
-            order
-                .iter()
-                .copied()
-                .filter(|&triangle| cutaway.treatment(mesh, triangle) == treatment)
-                .collect::<Vec<_>>()
+        let treated = |treatment| -> Vec<Vec<u32>> {
+            let own = |clump: &Vec<u32>| {
+                clump
+                    .iter()
+                    .copied()
+                    .filter(|&triangle| cutaway.treatment(mesh, triangle) == treatment)
+                    .collect()
+            };
+            clumps.iter().map(own).filter(|own: &Vec<u32>| !own.is_empty()).collect()
         };
         let groups = [(false, treated(Treatment::Cut)), (true, treated(Treatment::Uncut))];
-        let batches = groups.iter().flat_map(|(uncut, own)| {
-            own.chunks(TRIANGLES_PER_CLUSTER * CLUSTERS_PER_BATCH).map(|batch| (*uncut, batch))
-        });
-        for (uncut, triangles) in batches {
+        let batches = groups
+            .iter()
+            .flat_map(|(uncut, own)| own.chunks(CLUSTERS_PER_BATCH).map(|batch| (*uncut, batch)));
+        for (uncut, clumps) in batches {
             let clusters: Vec<_> =
-                triangles.par_chunks(TRIANGLES_PER_CLUSTER).map(|own| (extract(&shaded, uvs, own), cone(mesh, own))).collect();
+                clumps.par_iter().map(|own| (extract(&shaded, uvs, own), cone(mesh, own))).collect();
             let (mut vertices, mut uvs, mut indices) = (Vec::new(), Vec::new(), Vec::new());
             for ((own_vertices, own_uvs, own_indices), cone) in clusters {
                 let items = if itemised { own_indices.as_chunks().0 } else { &[] };

@@ -74,7 +74,13 @@ pub fn matrices(frame: &Frame, fit: &CubeFit) -> (DMat4, DMat4) {
     (view_from_cube, frame.view.clip_from_view(frame.extent) * view_from_cube)
 }
 
-fn model_data(frame: &Frame, fit: &CubeFit, clip: &Clip, base_color: Option<Srgb>, edge_length: f32) -> gpu_data::Model {
+fn model_data(
+    frame: &Frame,
+    fit: &CubeFit,
+    clip: &Clip,
+    base_color: Option<Srgb>,
+    edge_length: f32,
+) -> gpu_data::Model {
     let (view_from_cube, clip_from_cube) = matrices(frame, fit);
     let cursor_radius = frame.cursor.map_or(-1.0, |cursor| (cursor.radius / fit.size) as f32);
     // A plane that is not set leaves the decision to the others.

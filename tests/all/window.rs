@@ -533,3 +533,25 @@ fn a_print_stands_upright_and_what_is_missing_from_a_model_is_said() {
     assert_eq!(window.colors([Vec2::ZERO]), [[255, 128, 0]]);
     assert_eq!(window.editor().document().unwrap().active_model().skin.level().resolution(), 2048);
 }
+
+#[test]
+fn a_click_opens_a_portal_that_is_moved_and_painted_through() {
+    let (mut window, _studio) = Window::with_ball();
+    window.click("Unlit");
+    window.key(Modifiers::NONE, Key::O);
+    window.paint(&[Vec2::ZERO]);
+    let middle = |window: &Window| {
+        let (editor, size) = (window.editor(), window.editor().view().size.as_dvec2());
+        let pixel = editor.view().pixel_of(editor.document().unwrap().setup().portals.all[0].frame.center);
+        Vec2::from((pixel.unwrap() - size / 2.0).as_vec2().to_array())
+    };
+    let before = middle(&window);
+    drag_control(&mut window, "Move the frame", vec2(-8.0, -40.0));
+    let after = middle(&window);
+    assert!((after - before - vec2(-8.0, -40.0)).length() < 1.0, "{before}, {after}");
+
+    window.key(Modifiers::NONE, Key::B);
+    window.click("#2e6b3a");
+    window.paint(&[after]);
+    assert_eq!(window.colors([after, vec2(0.0, 0.0)]), [[0x2e, 0x6b, 0x3a]; 2]);
+}
