@@ -4,6 +4,7 @@
 
 pub mod color;
 mod lanes;
+pub mod memory;
 pub mod progress;
 mod workers;
 

@@ -1,5 +1,6 @@
 //! The command line.
 
+mod desktop;
 mod export;
 mod info;
 mod render;
@@ -53,6 +54,15 @@ enum Task {
     Render(render::Options),
     /// Write the painted model, its textures or a picture, in the format that the extension names
     Export(export::Options),
+    /// Write what is intact in a damaged project to a new one
+    Rescue {
+        file: PathBuf,
+        /// The new project, which must not exist yet
+        #[arg(short, long)]
+        output: PathBuf,
+    },
+    /// Add Octopaint to the applications of a Linux desktop
+    DesktopEntry,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -77,8 +87,22 @@ impl Arguments {
             Some(Task::Run { script, json }) => run::script(&script, json),
             Some(Task::Render(options)) => options.render(),
             Some(Task::Export(options)) => options.export(),
+            Some(Task::Rescue { file, output }) => rescue(file, output),
+            Some(Task::DesktopEntry) => desktop::install(),
         }
     }
+}
+
+fn rescue(damaged: PathBuf, path: PathBuf) -> Result<(), CliError> {
+    if path.exists() {
+        return Err(formats::Fault::Invalid("it exists already; choose a new name".to_owned())
+            .of(&path)
+            .into());
+    }
+    let mut editor = Editor::new(None);
+    Ok([Command::Rescue { path: damaged }, Command::Save { path }]
+        .into_iter()
+        .try_for_each(|command| apply(&mut editor, command).map(drop))?)
 }
 
 fn parse_resolution(text: &str) -> Result<u32, &'static str> {
@@ -87,7 +111,9 @@ fn parse_resolution(text: &str) -> Result<u32, &'static str> {
 }
 
 fn refuse_more(_: &str) -> Result<String, &'static str> {
-    Err("the editor opens one file, and the subcommands are info, run, render and export")
+    Err(
+        "the editor opens one file, and the subcommands are info, run, render, export, rescue and desktop-entry",
+    )
 }
 
 /// The commands that open a file as the window does.

@@ -11,7 +11,7 @@ use serde::Serialize;
 use super::{CliError, apply, warn_if_softened};
 use crate::{
     editor::{Command, Editor, Outcome, ScriptLine, read_script},
-    formats::shelf::Shelf,
+    formats::{settings::Folders, shelf::Shelf},
 };
 
 #[derive(Serialize)]
@@ -23,7 +23,7 @@ struct Row<'a> {
 }
 
 pub fn script(path: &Path, json: bool) -> Result<(), CliError> {
-    let mut editor = Editor::new(None).with_shelf(Shelf::open(Shelf::usual_folder()));
+    let mut editor = Editor::new(None).with_shelf(Shelf::open(Folders::usual().brushes()));
     editor.shelf().faults.iter().for_each(|fault| eprintln!("warning: {fault}"));
     for ScriptLine { command, name, line } in read_script(path)? {
         let draws = matches!(command, Command::Render { .. });

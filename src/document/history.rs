@@ -40,6 +40,8 @@ impl Default for History {
 
 impl History {
     pub const DEFAULT_BYTES: usize = 1 << 30;
+    /// Steps that hold no paint take some memory too.
+    const MOST_STEPS: usize = 10_000;
 
     pub fn revision(&self) -> Revision {
         self.revision
@@ -61,6 +63,9 @@ impl History {
 
     fn push(&mut self, way: Way, step: Step, revision: Revision) {
         let leads_to = std::mem::replace(&mut self.revision, revision);
+        if self.stacks[way as usize].len() == Self::MOST_STEPS {
+            self.stacks[way as usize].pop_front();
+        }
         self.stacks[way as usize].push_back(Entry {
             bytes: step.iter().map(Edit::bytes).sum(),
             step: step.into(),

@@ -21,7 +21,7 @@ use crate::{
 };
 
 /// The coarsest level of the largest tree fits into this, so there is always something to show.
-const LEAST_GPU_BUDGET: u64 = 1 << 16;
+pub(super) const LEAST_GPU_BUDGET: u64 = 1 << 16;
 
 impl Editor {
     /// Carries out a command, uploads included. One that is refused changes nothing.
@@ -29,10 +29,15 @@ impl Editor {
         if !command.spares_a_stroke() {
             self.release();
         }
+        self.drop_failed_gpu()?;
+        let again = matches!(command, Command::Render { .. }).then(|| command.clone());
         // On one of rayon's own threads, handing out work costs far less than from outside.
         let outcome = rayon::scope(|_| self.note_step(command, false));
         self.sync();
-        outcome
+        match (self.drop_failed_gpu()?, again) {
+            (true, Some(command)) => self.note_step(command, false),
+            _ => outcome,
+        }
     }
 
     /// Dispatches a command, and notes any step that it makes as one that can be amended.
@@ -82,6 +87,8 @@ impl Editor {
         match command {
             Command::Open { .. }
             | Command::OpenSample { .. }
+            | Command::Rescue { .. }
+            | Command::Recover { .. }
             | Command::Save { .. }
             | Command::ExportSlices { .. } => {
                 let job = self.begin(&command)?.expect("these commands are jobs");
@@ -92,7 +99,7 @@ impl Editor {
                 sections::set_up(self.document_mut()?, |setup| setup.filaments = colors)?
             }
             Command::Close => {
-                self.set_workspace(None);
+                self.set_workspace(None, None);
                 self.display.iter_mut().for_each(|display| display.show(Vec::new()));
             }
 
@@ -111,6 +118,10 @@ impl Editor {
                 }
             }
             Command::Display(change) => self.set_display(self.settings.with(change))?,
+            Command::ResetGpu => {
+                self.workspace.iter_mut().for_each(|workspace| _ = workspace.liquid.keep());
+                self.display.iter().for_each(|display| display.gpu().destroy());
+            }
             Command::Render { path, shading, background, marks, size, transparent, cpu } => {
                 return Ok(Outcome::Written {
                     bytes: self

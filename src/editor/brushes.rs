@@ -7,6 +7,7 @@ use crate::{
     color::Srgb,
     formats::{
         self,
+        settings::Settings,
         shelf::{Shelf, plain_name},
     },
     paint::{BrushChange, Picture, Preset, TIPS, presets},
@@ -45,6 +46,25 @@ impl Editor {
     /// With the user's own brushes.
     pub fn with_shelf(self, shelf: Shelf) -> Self {
         Self { shelf, ..self }
+    }
+
+    /// Takes up the brush and the colours of the last time. A brush that is unsound, or has lost its tip, is not taken.
+    pub fn take_settings(&mut self, settings: &Settings) {
+        let brush = settings
+            .brush
+            .as_ref()
+            .map_or_else(|| self.brush.clone(), |preset| self.brush.with_preset(preset));
+        let Settings { color, stabiliser, pressure_curve, .. } = *settings;
+        _ = self.set_brush(BrushChange { color, stabiliser, pressure_curve, radius: None, ..brush.into() });
+        settings.recent_colors.iter().rev().for_each(|&color| self.remember(color));
+    }
+
+    pub fn give_settings(&self, settings: &mut Settings) {
+        let brush = &self.brush;
+        (settings.brush, settings.recent_colors) =
+            (Some(brush.to_preset(String::new(), String::new())), self.recent.clone());
+        (settings.color, settings.stabiliser, settings.pressure_curve) =
+            (Some(brush.color), Some(brush.stabiliser), Some(brush.pressure_curve));
     }
 
     pub fn shelf(&self) -> &Shelf {

@@ -28,6 +28,12 @@ pub enum Command {
     OpenSample {
         name: String,
     },
+    Rescue {
+        path: PathBuf,
+    },
+    Recover {
+        path: PathBuf,
+    },
     Save {
         path: PathBuf,
     },
@@ -47,6 +53,7 @@ pub enum Command {
     },
     Navigate(Navigation),
     Display(DisplayChange),
+    ResetGpu,
     Render {
         path: PathBuf,
         shading: Option<Shading>,
@@ -434,6 +441,8 @@ impl Command {
     /// Makes a relative path start from `folder`.
     pub(super) fn anchor_path(&mut self, folder: &Path) {
         if let Self::Open { path, .. }
+        | Self::Rescue { path }
+        | Self::Recover { path }
         | Self::Save { path }
         | Self::Render { path, .. }
         | Self::Frames { path, .. }

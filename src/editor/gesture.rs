@@ -7,7 +7,7 @@ use glam::{DVec3, Quat, Vec3A};
 use super::{CommandError, Tool, layers::paintable, outcome::ensure};
 use crate::{
     document::{CanvasId, Document, Edit, Hit, Site},
-    layers::{Change, Patch, Room},
+    layers::{Change, Delta, Mark, Patch, Room, Target},
     paint::{
         Brush, Cloner, Contact, Dab, Imprint, Ink, PathWalker, Picture, Reach, Recipe, Stabiliser, Stamper,
         Stencil, Stroke,
@@ -268,6 +268,20 @@ impl Gesture {
             Stroke::new(document.canvas(id), recipe, Imprint::ball(first, (radius / fit.size) as f32));
         self.works.push((id, stamper, Work::Paint(Box::new(stroke))));
         Ok(self.works.len() - 1)
+    }
+
+    /// What its strokes have painted since they were last recorded.
+    pub(super) fn take_deltas(
+        &mut self,
+        document: &Document,
+        oldest: Mark,
+    ) -> Vec<(CanvasId, Target, Delta)> {
+        let deltas = self.works.iter_mut().filter_map(|(id, _, work)| {
+            let Work::Paint(stroke) = work else { return None };
+            let (target, delta) = stroke.take_delta(document.canvas(*id), oldest);
+            Some((*id, target, delta))
+        });
+        deltas.collect()
     }
 
     pub fn finish(self, document: &mut Document) {

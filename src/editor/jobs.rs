@@ -12,7 +12,11 @@ use super::{
 };
 use crate::{
     document::{Document, Revision},
-    formats::{self, Opened, Opening, Unfinished, project, slices::Stack},
+    formats::{
+        self, Fault, Opened, Opening, Stamp, Unfinished,
+        project::{self, Claim, Origin},
+        slices::Stack,
+    },
     gpu::Gpu,
     layers::{Canvas, Change},
     progress::Progress,
@@ -28,6 +32,7 @@ pub struct Job(Task);
 enum Task {
     Open {
         source: Source,
+        opening: Opening,
         settings: DisplaySettings,
         gpu: Option<Gpu>,
     },
@@ -55,8 +60,45 @@ enum Task {
 }
 
 enum Source {
-    File(PathBuf, Opening),
+    File(PathBuf),
     Sample(&'static super::Sample),
+    Damaged(PathBuf),
+    Journal(PathBuf),
+}
+
+impl Source {
+    /// With where it came from, and any journal that held it.
+    fn open(
+        &self,
+        opening: Opening,
+        progress: &Progress,
+    ) -> Result<(Opened, Origin, Option<Claim>), formats::FileError> {
+        let origin = |source, unsaved| Origin { name: String::new(), source, unsaved };
+        match self {
+            Self::File(path) => {
+                let stamp = Stamp::of(path);
+                Ok((
+                    formats::open(path, opening, progress)?,
+                    origin(Some((path.clone(), stamp)), false),
+                    None,
+                ))
+            }
+            Self::Sample(sample) => {
+                let opened = project::read(sample.project, opening.room, progress);
+                Ok((opened.map_err(|fault| fault.of(Path::new(sample.name)))?, origin(None, false), None))
+            }
+            Self::Damaged(path) => {
+                let opened =
+                    formats::read_text(path).and_then(|text| project::rescue(&text, opening.room, progress));
+                Ok((opened.map_err(|fault| fault.of(path))?, origin(None, true), None))
+            }
+            Self::Journal(path) => {
+                let claim = Claim::new(path).map_err(|error| Fault::Unreadable(error).of(path))?;
+                let (opened, origin) = claim.open(opening.room, progress).map_err(|fault| fault.of(path))?;
+                Ok((opened, origin, Some(claim)))
+            }
+        }
+    }
 }
 
 /// What [`Editor::finish`] takes in.
@@ -65,7 +107,8 @@ pub struct FinishedJob(Finished);
 enum Finished {
     Opened {
         opened: Box<Opened>,
-        source: Source,
+        origin: Origin,
+        journal: Option<Claim>,
         settings: DisplaySettings,
         on_gpu: Option<(Gpu, Vec<ModelOnGpu>)>,
     },
@@ -75,6 +118,7 @@ enum Finished {
     Colored(Box<Canvas>),
     Saved {
         path: PathBuf,
+        stamp: Option<Stamp>,
         state: Box<SavedState>,
         bytes: u64,
     },
@@ -103,14 +147,8 @@ impl Job {
 
     fn work(self, hurried: bool, progress: &Progress) -> Result<FinishedJob, CommandError> {
         Ok(FinishedJob(match self.0 {
-            Task::Open { source, settings, gpu } => {
-                let mut opened = match &source {
-                    Source::File(path, opening) => {
-                        formats::open(path, Opening { hurried, ..*opening }, progress)?
-                    }
-                    Source::Sample(sample) => project::read(sample.project, progress)
-                        .map_err(|fault| fault.of(Path::new(sample.name)))?,
-                };
+            Task::Open { source, opening, settings, gpu } => {
+                let (mut opened, origin, journal) = source.open(Opening { hurried, ..opening }, progress)?;
                 progress.report("Sending it to the GPU", 0.8);
                 let on_gpu = gpu.map(|gpu| {
                     let mut models = settings.upload(&gpu, &mut opened.document);
@@ -124,7 +162,7 @@ impl Job {
                         models.map(|model| std::sync::Arc::clone(model.skin.tree().mesh())).collect();
                     std::thread::spawn(move || meshes.iter().for_each(|mesh| _ = mesh.solid()));
                 }
-                Finished::Opened { opened: Box::new(opened), source, settings, on_gpu }
+                Finished::Opened { opened: Box::new(opened), origin, journal, settings, on_gpu }
             }
             Task::Edit { mut copy, command } => {
                 copy.progress = progress.clone();
@@ -151,9 +189,12 @@ impl Job {
                     layer_height,
                 })
             }
-            Task::Save { snapshot, path, state } => {
-                Finished::Saved { bytes: snapshot.save(&path, progress)?, path, state }
-            }
+            Task::Save { snapshot, path, state } => Finished::Saved {
+                bytes: snapshot.save(&path, progress)?,
+                stamp: Stamp::of(&path),
+                path,
+                state,
+            },
         }))
     }
 }
@@ -163,15 +204,14 @@ impl Editor {
     /// no other job may begin and the document may not be closed; during an edit it may not change.
     pub fn begin(&mut self, command: &Command) -> Result<Option<Job>, CommandError> {
         self.release();
+        let mut opening = Opening { level: None, room: self.whole_room(), hurried: false };
         let (source, branching) = match command {
             Command::Open { path, resolution, branching } => {
-                let opening = Opening {
-                    level: resolution.map(level_of).transpose()?,
-                    room: self.whole_room(),
-                    hurried: false,
-                };
-                (Source::File(path.clone(), opening), *branching)
+                opening.level = resolution.map(level_of).transpose()?;
+                (Source::File(path.clone()), *branching)
             }
+            Command::Rescue { path } => (Source::Damaged(path.clone()), None),
+            Command::Recover { path } => (Source::Journal(path.clone()), None),
             Command::OpenSample { name } => {
                 let sample = SAMPLES.iter().find(|sample| sample.name.eq_ignore_ascii_case(name));
                 let known = SAMPLES.iter().map(|sample| sample.name.to_owned()).collect();
@@ -187,8 +227,7 @@ impl Editor {
             Command::Save { path } => {
                 let Workspace { document, liquid, .. } =
                     self.workspace.as_mut().ok_or(CommandError::NoDocument)?;
-                let snapshot =
-                    project::Snapshot::new(document, self.view.camera).with_spill(liquid.snapshot()?);
+                let snapshot = project::Snapshot::new(document, self.view.camera, liquid.keep().clone());
                 let state = Box::new(SavedState::of(document, liquid));
                 return Ok(Some(Job(Task::Save { snapshot: Box::new(snapshot), path: path.clone(), state })));
             }
@@ -207,7 +246,7 @@ impl Editor {
             }
             Command::Export(_) => {
                 let liquid = &mut self.workspace.as_mut().ok_or(CommandError::NoDocument)?.liquid;
-                let liquid = Liquid::new(liquid.snapshot()?);
+                let liquid = Liquid::new(liquid.keep().clone());
                 return Ok(Some(Job(Task::Export {
                     copy: self.copy(liquid)?,
                     command: Box::new(command.clone()),
@@ -225,7 +264,7 @@ impl Editor {
         let settings =
             DisplaySettings { branching: branching.unwrap_or(self.settings.branching), ..self.settings };
         let gpu = self.display.as_ref().map(|display| display.gpu().holding());
-        Ok(Some(Job(Task::Open { source, settings, gpu })))
+        Ok(Some(Job(Task::Open { source, opening, settings, gpu })))
     }
 
     /// Stands a model that was just opened on its Z axis, if its format is for printing. That is no change to save.
@@ -241,8 +280,13 @@ impl Editor {
     /// For another thread. If it has to draw, it opens a GPU of its own.
     fn copy(&self, liquid: Liquid) -> Result<Box<Self>, CommandError> {
         let document = self.document()?.snapshot();
-        let workspace =
-            Some(Workspace { saved: SavedState::of(&document, &liquid), document, liquid, source: None });
+        let workspace = Some(Workspace {
+            saved: SavedState::of(&document, &liquid),
+            document,
+            liquid,
+            source: None,
+            stamp: None,
+        });
         let (brush, recent, decal) = (self.brush.clone(), self.recent.clone(), self.decal.clone());
         let Self { view, limits, amendable, settings, .. } = *self;
         Ok(Box::new(Self {
@@ -282,13 +326,13 @@ impl Editor {
                 self.sync();
                 outcome
             }
-            Finished::Saved { path, state, bytes } => {
+            Finished::Saved { path, stamp, state, bytes } => {
                 if let Some(workspace) = &mut self.workspace {
-                    (workspace.source, workspace.saved) = (Some(path), *state);
+                    (workspace.source, workspace.stamp, workspace.saved) = (Some(path), stamp, *state);
                 }
                 Outcome::Written { bytes }
             }
-            Finished::Opened { opened, source, settings, on_gpu } => {
+            Finished::Opened { opened, origin, journal, settings, on_gpu } => {
                 let Opened { document, spill, camera, warnings, .. } = *opened;
                 let liquid = Liquid::new(spill);
                 let (bounds, outcome) = (document.bounds(), Outcome::opened(&document, warnings));
@@ -298,20 +342,13 @@ impl Editor {
                     None if !self.radius_given => self.brush.radius = FIRST_RADIUS * bounds.longest_side(),
                     None => {}
                 }
-                let source = match source {
-                    Source::File(path, _) => Some(path),
-                    Source::Sample(_) => None,
-                };
+                let ((source, stamp), saved) = (origin.source.unzip(), SavedState::of(&document, &liquid));
+                let (saved, stamp) = (if origin.unsaved { saved.never() } else { saved }, stamp.flatten());
                 self.view.camera = camera.unwrap_or_default();
                 if camera.is_none() {
                     super::navigation::first_look(&mut self.view, &document);
                 }
-                self.set_workspace(Some(Workspace {
-                    saved: SavedState::of(&document, &liquid),
-                    document,
-                    liquid,
-                    source,
-                }));
+                self.set_workspace(Some(Workspace { document, liquid, source, stamp, saved }), journal);
                 self.settings = settings;
                 if let (Some(display), Some((gpu, models))) = (&mut self.display, on_gpu) {
                     gpu.submit_held();

@@ -1,9 +1,5 @@
 //! How much memory a document and its history may take.
 
-use std::sync::LazyLock;
-
-use sysinfo::{MemoryRefreshKind, RefreshKind, System};
-
 use super::Editor;
 use crate::{document::History, layers::Room};
 
@@ -16,17 +12,10 @@ pub struct Limits {
 
 impl Default for Limits {
     fn default() -> Self {
-        // The other half is for the history, the GPU's pools where they share it, and other programs.
-        static HALF_OF_MEMORY: LazyLock<u64> = LazyLock::new(|| {
-            let system = System::new_with_specifics(
-                RefreshKind::nothing().with_memory(MemoryRefreshKind::nothing().with_ram()),
-            );
-            let all = system.map(|system| {
-                system.cgroup_limits().map_or(system.total_memory(), |limits| limits.total_memory)
-            });
-            all.map_or(1 << 32, |all| all / 2)
-        });
-        Self { memory: *HALF_OF_MEMORY as usize, history: History::DEFAULT_BYTES }
+        Self {
+            memory: crate::memory::budget(),
+            history: History::DEFAULT_BYTES.min(crate::memory::budget() / 2),
+        }
     }
 }
 

@@ -22,8 +22,10 @@ const MOST_FRAMES: u32 = 100_000;
 /// A document's liquid.
 #[derive(Default)]
 pub struct Liquid {
-    /// While there is no run: the totals so far, and any cells that a project held.
+    /// While there is no run: the totals so far, and any cells that a project held. During one, what was last read back.
     pub(super) spill: Spill,
+    /// The version that the spill has, during a run.
+    pub(super) kept_version: u64,
     pub(super) run: Option<Run>,
     /// In the run's place, in a job's copy of the editor.
     pigment: Option<Pigment>,
@@ -60,8 +62,14 @@ impl Liquid {
         *self = Self { version: self.version + 1, ..Self::new(Spill { masses, ..Spill::default() }) };
     }
 
-    pub(super) fn snapshot(&mut self) -> Result<Spill, CommandError> {
-        Ok(self.run.as_mut().map_or_else(|| Ok(self.spill.clone()), Run::snapshot)?)
+    /// As it is now, or if the GPU has failed, as it was last read back.
+    pub(super) fn keep(&mut self) -> &Spill {
+        if let Some(Ok(spill)) =
+            self.run.as_mut().filter(|_| self.kept_version != self.version).map(Run::snapshot)
+        {
+            (self.spill, self.kept_version) = (spill, self.version);
+        }
+        &self.spill
     }
 }
 
@@ -115,7 +123,7 @@ impl Editor {
             let mut run = Run::new(kernels, mesh, settings_for(document, liquid.spill.model), &liquid.spill)?;
             open_taps(&mut run, document)?;
             (liquid.census, liquid.began_at) = (run.take_census()?, document.history().revision());
-            (liquid.run, liquid.spill.cells) = (Some(run), Vec::new());
+            (liquid.run, liquid.kept_version) = (Some(run), liquid.version);
         }
         Ok(())
     }

@@ -24,6 +24,8 @@ mod navigation;
 mod outcome;
 mod pictures;
 mod portals;
+mod recovery;
+mod revival;
 mod samples;
 mod script;
 mod sections;
@@ -61,7 +63,7 @@ pub use self::{
 use crate::{
     color::Srgb,
     document::{Document, Hit, Revision, Setup},
-    formats::shelf::Shelf,
+    formats::{Stamp, shelf::Shelf},
     gpu::{Gpu, Nodes},
     paint::{Brush, Picture},
     progress::Progress,
@@ -78,10 +80,13 @@ struct Workspace {
     liquid: Liquid,
     /// The model or project that was opened, or the project that was saved since.
     source: Option<PathBuf>,
+    /// Of that file, as it was then.
+    stamp: Option<Stamp>,
     saved: SavedState,
 }
 
 /// What tells whether a document has changed. The camera does not count.
+#[derive(PartialEq)]
 struct SavedState {
     revision: Revision,
     setup: Setup,
@@ -95,6 +100,11 @@ impl SavedState {
             setup: document.setup().clone(),
             liquid_version: liquid.version,
         }
+    }
+
+    /// For work that is in no file. No document is ever in this state.
+    fn never(self) -> Self {
+        Self { liquid_version: u64::MAX, ..self }
     }
 }
 
@@ -125,6 +135,8 @@ pub struct Editor {
     settings: DisplaySettings,
     /// None until something has to be drawn.
     display: Option<Display>,
+    has_a_window: bool,
+    recovery: Option<recovery::Recovery>,
 }
 
 impl Editor {
@@ -150,6 +162,8 @@ impl Editor {
             progress: Progress::default(),
             settings: DisplaySettings::default(),
             display: gpu.map(Display::new),
+            has_a_window: false,
+            recovery: None,
         }
     }
 
@@ -158,7 +172,14 @@ impl Editor {
     }
 
     /// Forgets all that belonged to the document before.
-    fn set_workspace(&mut self, workspace: Option<Workspace>) {
+    fn set_workspace(
+        &mut self,
+        workspace: Option<Workspace>,
+        recovered: Option<crate::formats::project::Claim>,
+    ) {
+        if let Some(recovery) = &mut self.recovery {
+            recovery.start_over(recovered);
+        }
         (self.gesture, self.line_from, self.last_end, self.source, self.decal, self.amendable) =
             Default::default();
         self.workspace = workspace;
@@ -181,6 +202,19 @@ impl Editor {
     /// The model or project that was opened, or the project that was saved since.
     pub fn source(&self) -> Option<&Path> {
         self.workspace.as_ref()?.source.as_deref()
+    }
+
+    /// Its file's name, or else its active model's.
+    pub fn document_name(&self) -> Option<String> {
+        let of_file = self.source().and_then(Path::file_name).map(|name| name.to_string_lossy().into_owned());
+        of_file.or_else(|| Some(self.document().ok()?.active_model().name.clone()))
+    }
+
+    /// Whether `path` is the document's own file, and something else has written to it since.
+    pub fn has_changed_on_disk(&self, path: &Path) -> bool {
+        let Some(Workspace { source: Some(source), stamp, .. }) = &self.workspace else { return false };
+        path.canonicalize().is_ok_and(|path| source.canonicalize().is_ok_and(|own| own == path))
+            && Stamp::of(path) != *stamp
     }
 
     pub fn has_unsaved_work(&self) -> bool {
@@ -311,6 +345,7 @@ impl Editor {
     }
 
     fn draw_frame(&mut self, frame: &Frame, mid_stroke: bool) -> Result<bool, CommandError> {
+        self.drop_failed_gpu()?;
         self.open_display()?;
         if self.liquid().is_some_and(Liquid::is_under_way) {
             self.open_run(None)?;

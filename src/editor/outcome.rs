@@ -143,6 +143,10 @@ pub enum CommandError {
     Unknown { kind: &'static str, name: String, known: Vec<String> },
     #[error("the work stopped because of a fault in Octopaint; the open document is unchanged")]
     JobLost,
+    #[error("the GPU failed, and the wet liquid has gone back to an earlier moment; the paint is whole")]
+    LiquidLost,
+    #[error("a crash would lose your unsaved work, so save it soon: {0}")]
+    NoRecovery(Box<FileError>),
     #[error(transparent)]
     Liquid(#[from] LiquidError),
     #[error(transparent)]

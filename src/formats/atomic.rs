@@ -3,35 +3,118 @@
 use std::{
     fs::{self, File},
     io::{self, BufWriter, Write},
-    path::Path,
+    path::{Path, PathBuf},
 };
+
+use tempfile::NamedTempFile;
 
 use super::{Fault, FileError};
 
+const DRAFT_PREFIX: &str = ".octopaint-";
+
 /// Returns the file's size.
 pub fn write(path: &Path, contents: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<u64, FileError> {
+    Draft::new(path, contents).and_then(Draft::commit).map_err(|error| Fault::Unwritable(error).of(path))
+}
+
+/// The same, and the old file stays under its name with a further extension.
+pub fn write_with_backup(
+    path: &Path,
+    extension: &str,
+    contents: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> Result<u64, FileError> {
     let replace = || {
-        // Through a link, it is the target that is replaced.
-        let target = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
-        let folder = target.parent().unwrap_or(&target);
+        let target = target_of(path)?;
+        remove_stale_drafts(folder_of(&target));
+        let draft = Draft::new(path, contents)?;
+        if target.is_file() {
+            back_up(&target, extension)?;
+        }
+        draft.commit()
+    };
+    replace().map_err(|error| Fault::Unwritable(error).of(path))
+}
+
+fn back_up(target: &Path, extension: &str) -> io::Result<()> {
+    // The lock keeps its second name from being taken for stale.
+    let mut old = File::open(target)?;
+    _ = old.try_lock_shared();
+    // FAT and some network drives have no links.
+    let second = drafts().make_in(folder_of(target), |second| {
+        fs::hard_link(target, second)
+            .or_else(|_| io::copy(&mut old, &mut File::create_new(second)?).map(drop))
+    })?;
+    // If the backup is this very file already, that leaves both names, and the second goes when it is dropped.
+    fs::rename(second.path(), target.with_added_extension(extension))
+}
+
+/// So that a new name in it outlasts a power cut. Windows and some file systems cannot, and have no need.
+pub fn sync_folder(folder: &Path) {
+    _ = File::open(folder).and_then(|folder| folder.sync_all());
+}
+
+/// Through a link, it is the target that is replaced.
+fn target_of(path: &Path) -> io::Result<PathBuf> {
+    fs::canonicalize(path).or_else(|_| std::path::absolute(path))
+}
+
+fn folder_of(target: &Path) -> &Path {
+    target.parent().unwrap_or(target)
+}
+
+fn drafts() -> tempfile::Builder<'static, 'static> {
+    let mut builder = tempfile::Builder::new();
+    builder.prefix(DRAFT_PREFIX);
+    builder
+}
+
+/// Those that a killed writer has left. One that is running holds a lock on its own, or has only just made it.
+fn remove_stale_drafts(folder: &Path) {
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        let is_stale = |file: File| file.metadata().is_ok_and(|own| own.len() > 0) && file.try_lock().is_ok();
+        let is_draft = entry.file_name().to_string_lossy().starts_with(DRAFT_PREFIX)
+            && entry.file_type().is_ok_and(|kind| kind.is_file());
+        if is_draft && File::open(entry.path()).is_ok_and(is_stale) {
+            _ = fs::remove_file(entry.path());
+        }
+    }
+}
+
+/// The new file, whole and on the disk, under a name of its own.
+struct Draft {
+    file: NamedTempFile,
+    target: PathBuf,
+}
+
+impl Draft {
+    fn new(path: &Path, contents: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<Self> {
+        let target = target_of(path)?;
         // `File::create_new` gives the permissions of any new file, not a temporary file's.
-        let draft =
-            tempfile::Builder::new().prefix(".octopaint-").make_in(folder, |path| File::create_new(path));
-        let draft = draft.map_err(|error| match error.kind() {
-            io::ErrorKind::NotFound => io::Error::other("its folder is not there"),
-            // The error itself names the draft, which would only confuse.
-            kind => kind.into(),
-        })?;
+        let file =
+            drafts().make_in(folder_of(&target), |path| File::create_new(path)).map_err(
+                |error| match error.kind() {
+                    io::ErrorKind::NotFound => io::Error::other("its folder is not there"),
+                    // The error itself names the draft, which would only confuse.
+                    kind => kind.into(),
+                },
+            )?;
+        // Where there are no locks, no draft is ever taken for stale.
+        _ = file.as_file().try_lock();
         if let Ok(old) = fs::metadata(&target) {
             if old.permissions().readonly() {
                 return Err(io::Error::new(io::ErrorKind::PermissionDenied, "the file is read-only"));
             }
-            draft.as_file().set_permissions(old.permissions())?;
+            file.as_file().set_permissions(old.permissions())?;
         }
-        let mut writer = BufWriter::new(draft.as_file());
+        let mut writer = BufWriter::new(file.as_file());
         contents(&mut writer)?;
         writer.into_inner()?.sync_all()?;
-        Ok(draft.persist(&target)?.metadata()?.len())
-    };
-    replace().map_err(|error| Fault::Unwritable(error).of(path))
+        Ok(Self { file, target })
+    }
+
+    fn commit(self) -> io::Result<u64> {
+        let size = self.file.persist(&self.target)?.metadata()?.len();
+        sync_folder(folder_of(&self.target));
+        Ok(size)
+    }
 }

@@ -5,6 +5,7 @@ mod open;
 mod pictures;
 pub mod project;
 mod read;
+pub mod settings;
 pub mod shelf;
 pub mod slices;
 pub mod svg;
@@ -67,11 +68,28 @@ pub enum Fault {
     Script,
     #[error("it was saved in format {0} by a newer Octopaint; update Octopaint to open it")]
     Newer(u32),
-    #[error("the project is damaged: {0}; open another copy of it")]
+    #[error(
+        "the project is damaged: {0}; open its backup, which ends in .ron.bak, or use `octopaint rescue`"
+    )]
     Damaged(String),
+    #[error("nothing in it can be rescued: {0}. Its backup, if it has one, ends in .ron.bak")]
+    BeyondRescue(String),
+    #[error(
+        "{what} would need over {needed} MB of memory, and there is room for {room} MB; make it smaller, or use a machine with more"
+    )]
+    NoRoom { what: &'static str, needed: usize, room: usize },
 }
 
 impl Fault {
+    /// Both are in bytes.
+    fn ensure_room(what: &'static str, needed: usize, room: usize) -> Result<(), Self> {
+        if needed <= room {
+            Ok(())
+        } else {
+            Err(Self::NoRoom { what, needed: needed / 1_000_000, room: room / 1_000_000 })
+        }
+    }
+
     pub fn of(self, path: &Path) -> FileError {
         FileError { path: path.to_owned(), fault: self }
     }
@@ -79,6 +97,28 @@ impl Fault {
 
 pub fn is_project(path: &Path) -> bool {
     has_extension(path, project::EXTENSION)
+}
+
+pub fn is_backup(path: &Path) -> bool {
+    has_extension(path, project::BACKUP_EXTENSION) && is_project(&path.with_extension(""))
+}
+
+pub fn holds_a_project(path: &Path) -> bool {
+    is_project(path) || is_backup(path)
+}
+
+/// A file's size and time, which tell that something has written to it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct Stamp(u64, std::time::Duration);
+
+impl Stamp {
+    pub fn of(path: &Path) -> Option<Self> {
+        let file = std::fs::metadata(path).ok()?;
+        Some(Self(
+            file.len(),
+            file.modified().ok()?.duration_since(std::time::UNIX_EPOCH).unwrap_or_default(),
+        ))
+    }
 }
 
 /// Tells a file's contents from any other's, well enough to keep it from being replaced.

@@ -2,7 +2,7 @@
 
 use std::{path::Path, sync::Arc};
 
-use super::{Fault, FileError, ModelFile, is_project, project, read_model, read_text};
+use super::{Fault, FileError, ModelFile, holds_a_project, project, read_model, read_text};
 use crate::{
     document::{Document, Model, Source, Spill},
     layers::{Canvas, Room, TooLarge},
@@ -47,14 +47,15 @@ impl Unfinished {
 }
 
 pub fn open(path: &Path, opening: Opening, progress: &Progress) -> Result<Opened, FileError> {
-    if is_project(path) {
+    if holds_a_project(path) {
         progress.report("Reading", 0.0);
         return read_text(path)
-            .and_then(|text| project::read(&text, progress))
+            .and_then(|text| project::read(&text, opening.room, progress))
             .map_err(|fault| fault.of(path));
     }
     let ModelFile { mesh, look, pixels, unit, fingerprints, mut warnings } =
         read_model(path, false, progress)?;
+    Fault::ensure_room("its mesh", mesh.bytes(), opening.room.bytes).map_err(|fault| fault.of(path))?;
     let (mesh, look, name) =
         (Arc::new(mesh), Arc::new(look), path.file_stem().unwrap_or_default().to_string_lossy().into_owned());
     let (mut level, mut unfinished) = (opening.level.unwrap_or(DEFAULT_LEVEL), None);

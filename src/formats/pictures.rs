@@ -23,6 +23,7 @@ pub fn read_picture(path: &Path) -> Result<RgbaImage, FileError> {
         let mut decoder = ImageReader::open(path)?.with_guessed_format()?.into_decoder()?;
         let (orientation, mut limits) = (decoder.orientation()?, image::Limits::default());
         let (width, height) = decoder.dimensions();
+        limits.max_alloc = limits.max_alloc.min(Some(crate::memory::budget() as u64 / 2));
         limits.reserve(decoder.total_bytes().max(4 * u64::from(width) * u64::from(height)))?;
         let mut picture = DynamicImage::from_decoder(decoder)?;
         picture.apply_orientation(orientation);

@@ -23,12 +23,6 @@ pub fn plain_name(name: &str) -> String {
 }
 
 impl Shelf {
-    /// Among the platform's own folders for settings.
-    pub fn usual_folder() -> Option<PathBuf> {
-        directories::ProjectDirs::from("", "", "Octopaint")
-            .map(|folders| folders.config_dir().join("brushes"))
-    }
-
     /// The folder need not exist yet.
     pub fn open(folder: Option<PathBuf>) -> Self {
         let entries = folder.iter().filter_map(|folder| fs::read_dir(folder).ok()).flatten().flatten();

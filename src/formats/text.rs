@@ -1,22 +1,39 @@
 //! Text files, and the dialect of RON that scripts and projects share.
 
-use std::{borrow::Cow, fs, io::ErrorKind, path::Path};
+use std::{
+    borrow::Cow,
+    fs::File,
+    io::{self, ErrorKind, Read},
+    path::Path,
+};
 
 use ron::extensions::Extensions;
 use serde::Deserialize;
 
 use super::Fault;
+use crate::memory;
+
+/// What is made of a file takes at least as much memory again.
+const GROWTH: usize = 2;
 
 pub(super) fn read_bytes(path: &Path) -> Result<Vec<u8>, Fault> {
-    let bytes = fs::read(path).map_err(|error| match error.kind() {
-        ErrorKind::NotFound => Fault::Missing,
-        _ => Fault::Unreadable(error),
-    })?;
+    let fault = |error: io::Error| {
+        if error.kind() == ErrorKind::NotFound { Fault::Missing } else { Fault::Unreadable(error) }
+    };
+    let ensure_room = |size: usize| Fault::ensure_room("it", size.saturating_mul(GROWTH), memory::budget());
+    let file = File::open(path).map_err(fault)?;
+    let size = file.metadata().map_err(fault)?.len() as usize;
+    ensure_room(size)?;
+    // A pipe has no size.
+    let mut bytes = Vec::with_capacity(size);
+    file.take((memory::budget() / GROWTH + 1) as u64).read_to_end(&mut bytes).map_err(fault)?;
+    ensure_room(bytes.len())?;
     if bytes.is_empty() { Err(Fault::Empty) } else { Ok(bytes) }
 }
 
+/// RON's comments end only at a line feed.
 pub fn read_text(path: &Path) -> Result<String, Fault> {
-    decode(read_bytes(path)?)
+    decode(read_bytes(path)?).map(|text| if text.contains('\n') { text } else { text.replace('\r', "\n") })
 }
 
 /// However they end.

@@ -1,16 +1,21 @@
 //! Opening a GPU, and waiting for it.
 
-use std::sync::{Arc, Mutex};
+use std::{
+    panic::{AssertUnwindSafe, catch_unwind},
+    sync::{Arc, Mutex, OnceLock},
+};
 
-#[derive(Debug, thiserror::Error)]
+#[derive(Clone, Debug, thiserror::Error)]
 pub enum GpuError {
     #[error(
         "no usable graphics driver was found ({0}); install your GPU's Vulkan, Metal or DirectX 12 driver, \
          or on Debian and Ubuntu the packages libvulkan1 and mesa-vulkan-drivers, which need no GPU"
     )]
     NoDriver(String),
-    #[error("the GPU stopped answering ({0}); save your work and start Octopaint again")]
+    #[error("the GPU stopped answering ({0})")]
     Lost(String),
+    #[error("the GPU ran out of memory")]
+    OutOfMemory,
 }
 
 /// Cheap to clone. Everything here stays within wgpu's default limits.
@@ -20,6 +25,8 @@ pub struct Gpu {
     pub queue: wgpu::Queue,
     /// The adapter's.
     pub name: String,
+    /// The first, after which nothing on the device can be trusted.
+    failure: Arc<OnceLock<GpuError>>,
     /// Where work is kept in place of being submitted.
     held: Option<Arc<Mutex<Vec<wgpu::CommandBuffer>>>>,
 }
@@ -53,7 +60,33 @@ impl Gpu {
     }
 
     pub fn new(adapter: &wgpu::Adapter, device: wgpu::Device, queue: wgpu::Queue) -> Self {
-        Self { device, queue, name: adapter.get_info().name, held: None }
+        let failure = Arc::<OnceLock<GpuError>>::default();
+        let (lost, failed) = (Arc::clone(&failure), Arc::clone(&failure));
+        device.set_device_lost_callback(move |_, _| {
+            _ = lost.set(GpuError::Lost("its device was lost".to_owned()))
+        });
+        device.on_uncaptured_error(Arc::new(move |error| {
+            _ = failed.set(match error {
+                wgpu::Error::OutOfMemory { .. } => GpuError::OutOfMemory,
+                other => GpuError::Lost(other.to_string()),
+            });
+        }));
+        Self { device, queue, name: adapter.get_info().name, failure, held: None }
+    }
+
+    pub fn check(&self) -> Result<(), GpuError> {
+        self.failure.get().cloned().map_or(Ok(()), Err)
+    }
+
+    /// Notes a failure, as the driver's own reports do.
+    pub fn fail(&self, failure: GpuError) {
+        _ = self.failure.set(failure);
+    }
+
+    /// As a driver's reset does.
+    pub fn destroy(&self) {
+        self.fail(GpuError::Lost("it was reset".to_owned()));
+        self.device.destroy();
     }
 
     /// The same GPU for another thread, which may record work but not submit it: a window that is
@@ -82,16 +115,34 @@ impl Gpu {
 
     /// Returns when all work so far is done.
     pub fn wait(&self) -> Result<(), GpuError> {
+        self.check()?;
         self.queue.submit([]);
-        let polled = self.device.poll(wgpu::PollType::wait_indefinitely());
-        polled.map(drop).map_err(|error| GpuError::Lost(error.to_string()))
+        // wgpu panics if the device is lost during the wait.
+        if !matches!(
+            catch_unwind(AssertUnwindSafe(|| self.device.poll(wgpu::PollType::wait_indefinitely()))),
+            Ok(Ok(_))
+        ) {
+            self.fail(GpuError::Lost("it did not finish its work".to_owned()));
+        }
+        self.check()
     }
 
     /// A buffer that holds `contents`, and can be written again.
     pub fn buffer(&self, label: &str, usage: wgpu::BufferUsages, contents: &[u8]) -> wgpu::Buffer {
         let usage = usage | wgpu::BufferUsages::COPY_DST;
-        let descriptor = wgpu::util::BufferInitDescriptor { label: Some(label), usage, contents };
-        wgpu::util::DeviceExt::create_buffer_init(&self.device, &descriptor)
+        let size = (contents.len() as u64).max(1).next_multiple_of(wgpu::COPY_BUFFER_ALIGNMENT);
+        let buffer = self.device.create_buffer(&wgpu::BufferDescriptor {
+            label: Some(label),
+            size,
+            usage,
+            mapped_at_creation: true,
+        });
+        // On a GPU that has failed there is nothing to write to, and wgpu's own helper would panic.
+        if let Ok(mut mapped) = buffer.get_mapped_range_mut(..) {
+            mapped.slice(..contents.len()).copy_from_slice(contents);
+        }
+        buffer.unmap();
+        buffer
     }
 
     /// Of zeros.

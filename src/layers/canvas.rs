@@ -5,7 +5,8 @@ use std::sync::Arc;
 use glam::{Vec3, Vec4};
 
 use super::{
-    Blender, Changes, Channel, Composite, Layer, Patch, Reader, Shaded, Stack, Target, reader::stored_at,
+    Blender, Changes, Channel, Composite, Delta, Layer, Mark, Patch, Reader, Shaded, Stack, Target,
+    reader::stored_at,
 };
 use crate::{
     color::{PAINTS, Srgb},
@@ -130,6 +131,12 @@ impl Canvas {
 
     pub fn take_changes(&mut self) -> Changes {
         self.composite.take_changes()
+    }
+
+    /// For each channel, what is not recorded yet.
+    pub fn take_deltas(&mut self, oldest: Mark) -> Vec<Delta> {
+        let targets: Vec<Target> = Target::all(&self.layers).collect();
+        targets.into_iter().map(|target| target.of_mut(&mut self.layers).take_delta(oldest)).collect()
     }
 
     /// The bricks that are present in the composite, on all levels.

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Adjustment, BlendMode};
+use super::{Adjustment, BlendMode, Delta, Mark, Trail};
 use crate::{
     color::Texel,
     tree::{BrickKey, Texels, map_bytes},
@@ -44,12 +44,14 @@ impl LayerSettings {
 pub struct Channel {
     /// The root's constant, which every key that `bricks` lacks inherits.
     pub fill: Texel,
+    /// Once it is in a canvas, they change only through [`Self::set`].
     pub bricks: FxHashMap<BrickKey, Texels>,
+    trail: Trail,
 }
 
 impl Channel {
     pub fn filled(fill: Texel) -> Self {
-        Self { fill, bricks: FxHashMap::default() }
+        Self { fill, ..Self::default() }
     }
 
     pub fn texels(&self, key: BrickKey) -> Texels {
@@ -63,10 +65,15 @@ impl Channel {
 
     /// Returns what was there.
     pub fn set(&mut self, key: BrickKey, texels: Option<Texels>) -> Option<Texels> {
+        self.trail.note(key);
         match texels {
             Some(texels) => self.bricks.insert(key, texels),
             None => self.bricks.remove(&key),
         }
+    }
+
+    pub(super) fn take_delta(&mut self, oldest: Mark) -> Delta {
+        self.trail.take_delta(oldest, self.bricks.keys().copied(), |key| self.bricks.get(&key).cloned())
     }
 
     pub fn bytes(&self) -> usize {

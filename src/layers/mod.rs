@@ -10,6 +10,7 @@ mod merge;
 mod modes;
 mod reader;
 mod refine;
+mod trail;
 mod transfer;
 
 pub use self::{
@@ -22,4 +23,5 @@ pub use self::{
     modes::{Adjustment, BlendMode},
     reader::Reader,
     refine::{Room, TooLarge},
+    trail::{Delta, Mark, Trail},
 };

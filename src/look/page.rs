@@ -23,12 +23,22 @@ pub struct Page {
 }
 
 impl Page {
-    pub fn decode(&self) -> ImageResult<RgbaImage> {
+    fn reader(&self) -> ImageResult<ImageReader<Cursor<&[u8]>>> {
         // TGA is the one format that has no signature to be known by.
-        let mut reader =
-            ImageReader::with_format(Cursor::new(&self.bytes), ImageFormat::Tga).with_guessed_format()?;
+        Ok(ImageReader::with_format(Cursor::new(&*self.bytes), ImageFormat::Tga).with_guessed_format()?)
+    }
+
+    /// By its header; none if that cannot be read.
+    pub fn decoded_bytes(&self) -> usize {
+        self.reader()
+            .and_then(ImageReader::into_dimensions)
+            .map_or(0, |(width, height)| (width as usize * height as usize).saturating_mul(4))
+    }
+
+    pub fn decode(&self) -> ImageResult<RgbaImage> {
+        let mut reader = self.reader()?;
         let mut limits = Limits::default();
-        limits.max_alloc = Some(MOST_BYTES);
+        limits.max_alloc = Some(MOST_BYTES.min(crate::memory::budget() as u64));
         reader.limits(limits);
         let image = reader.decode()?.into_rgba8();
         if image.is_empty() { Err(io::Error::other("it has no pixels").into()) } else { Ok(image) }

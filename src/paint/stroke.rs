@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{
     lanes::vectorized,
-    layers::{Canvas, Change, Patch, Room, Shaded, Target, TooLarge},
+    layers::{Canvas, Change, Delta, Mark, Patch, Room, Shaded, Target, TooLarge, Trail},
     mesh::{Bounds, Mesh},
     progress::Progress,
     section::Cutaway,
@@ -133,6 +133,7 @@ pub struct Stroke {
     applicator: Applicator,
     /// Each is none while a frame works on it.
     bricks: FxHashMap<BrickId, Option<Box<WetBrick>>>,
+    trail: Trail,
     /// What undoes its refining.
     refined: Patch,
     /// For each copy, what a smudge has picked up.
@@ -157,7 +158,13 @@ impl Stroke {
             recipe,
         };
         let carried = vec![None; applicator.reachers.len()];
-        Self { applicator, bricks: FxHashMap::default(), refined: Patch::default(), carried }
+        Self {
+            applicator,
+            bricks: FxHashMap::default(),
+            trail: Trail::default(),
+            refined: Patch::default(),
+            carried,
+        }
     }
 
     /// Paints all that a recipe's stencils let through, and returns what undoes it.
@@ -219,6 +226,7 @@ impl Stroke {
                     wet.show(simd, applicator, (brick, under), blender, flat)
                 })
             });
+            touched.iter().for_each(|&(id, _)| self.trail.note(canvas.tree()[id].key));
             self.keep(touched);
         }
         Ok(())
@@ -303,6 +311,19 @@ impl Stroke {
             true => each(&mut reached, pickup.as_ref()),
             false => self.carried[imprint.copy] = pickup,
         }
+    }
+
+    /// Its channel, and the bricks that it would give that, as far as they are not recorded yet.
+    pub fn take_delta(&mut self, canvas: &Canvas, oldest: Mark) -> (Target, Delta) {
+        let (target, tree) = (self.applicator.target, canvas.tree());
+        let mut delta = self.trail.take_delta(oldest, self.bricks.keys().map(|&id| tree[id].key), |key| {
+            self.bricks.get(&tree.find(key)?)?.as_ref()?.so_far().cloned()
+        });
+        delta.bricks.retain(|(_, texels)| texels.is_some());
+        delta.bricks.iter_mut().for_each(|(_, texels)| {
+            *texels = texels.take().and_then(|own| target.of(canvas.layers()).to_store(own))
+        });
+        (target, delta)
     }
 
     /// Puts the stroke into its channel, and returns what undoes it, if it changed anything.

@@ -40,6 +40,10 @@ impl WetBrick {
         Some((self.after?, self.found?.1.is_exact()))
     }
 
+    pub fn so_far(&self) -> Option<&Texels> {
+        self.after.as_ref()
+    }
+
     /// A copy's pass, which is laid out when the copy first comes.
     #[inline(always)]
     fn pass<S: Simd>(

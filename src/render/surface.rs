@@ -58,7 +58,7 @@ fn shown<'a>(
     let may_show = region.culler(&frame.view, clip_from_cube);
     let shown = geometry.clusters.iter().filter_map(|cluster| {
         let (kept, cut) = if cluster.uncut { (true, false) } else { clip.sides_of(cluster.bounds) };
-        (kept && may_show(cluster.bounds) || !frame.culling).then_some((cut, cluster))
+        (kept && (!frame.culling || may_show(cluster.bounds))).then_some((cut, cluster))
     });
     let (mut shown, height) = (shown.collect::<Vec<_>>(), |cluster: &Cluster| {
         view_from_cube.transform_point3(cluster.bounds.center()).z
@@ -71,14 +71,16 @@ fn shown<'a>(
 /// eye's own near plane opens it.
 fn hides_its_backs(frame: &Frame, document: &Document, model: usize) -> bool {
     let (mesh, cutaway) = (document.models()[model].mesh(), document.cutaway(model));
-    let crate::mesh::Bounds(min, max) = mesh.fit().bounds;
     let is_whole = cutaway.clip.planes.is_empty() && cutaway.treatments.is_none();
-    let is_ahead = frame.view.camera.front_limits().all(|limit| limit.heights(min, max).1 < 0.0);
+    let is_ahead = |limit| {
+        let limit = mesh.fit().halfspace_to_cube(limit);
+        mesh.bvh().walk().next(|min, max| limit.heights(min.as_dvec3(), max.as_dvec3()).1 >= 0.0).is_none()
+    };
     frame.culling
         && frame.shading != Shading::BackFaces
         && is_whole
-        && is_ahead
         && mesh.is_known_to_be_watertight()
+        && frame.view.camera.front_limits().all(is_ahead)
 }
 
 impl SurfacePass {

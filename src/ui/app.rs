@@ -1,28 +1,24 @@
 //! One frame of the window: lay out the panels, carry out what they ask, show the picture.
 
-use std::mem::{self, Discriminant};
+use std::{
+    mem::{self, Discriminant},
+    sync::mpsc,
+};
 
 use egui::{CentralPanel, Panel, ViewportCommand};
 
 use super::{
-    Action, Departure, Tab, cut, dialogs,
-    file_flow::{FileFlow, Purpose},
-    guides::Guides,
-    handles::Screen,
-    inspector::Inspector,
-    liquid_clock::LiquidClock,
-    markers, menu,
-    panels::Panels,
-    scene, shortcuts,
-    start_screen::StartScreen,
-    status_bar::StatusBar,
-    theme, view_bar,
-    viewport::Viewport,
+    Action, Departure, Tab, cut, dialogs, file_flow::FileFlow, guides::Guides, handles::Screen,
+    inspector::Inspector, liquid_clock::LiquidClock, markers, menu, panels::Panels, purpose::Purpose, scene,
+    shortcuts, start_screen::StartScreen, status_bar::StatusBar, theme, view_bar, viewport::Viewport,
 };
 use crate::{
     document::Hit,
     editor::{Command, Editor, Navigation, PartRef, Tool},
-    formats::{self, shelf::Shelf},
+    formats::{
+        self,
+        settings::{Folders, Settings},
+    },
     gpu::Gpu,
 };
 
@@ -31,6 +27,10 @@ const LONGEST_HOLD_SECONDS: f32 = 0.25;
 
 pub struct App {
     editor: Editor,
+    /// Who gets the editor when the window is gone.
+    heir: Option<mpsc::Sender<Editor>>,
+    folders: Folders,
+    settings: Settings,
     files: FileFlow,
     viewport: Viewport,
     start_screen: StartScreen,
@@ -51,13 +51,32 @@ pub struct App {
 
 impl App {
     /// `first` is a command that opens something.
-    pub fn new(context: &eframe::CreationContext, shelf: Shelf, first: Option<Command>) -> Self {
+    pub fn new(
+        context: &eframe::CreationContext,
+        mut editor: Editor,
+        folders: Folders,
+        first: Option<Command>,
+    ) -> Self {
         let state = context.wgpu_render_state.clone().expect("eframe is built with wgpu alone");
         let gpu = Gpu::new(&state.adapter, state.device.clone(), state.queue.clone());
         let ctx = &context.egui_ctx;
         theme::install(ctx);
+        let (failure, mut status) = (editor.gpu_failure(), StatusBar::default());
+        let settings = Settings::load(&folders)
+            .inspect_err(|error| status.warn(ctx, error.to_string()))
+            .unwrap_or_default();
+        match &failure {
+            Some(failure) => {
+                status.warn(ctx, format!("{failure}, so the window was opened again; your work is safe"))
+            }
+            None => editor.take_settings(&settings),
+        }
+        editor.use_gpu(gpu);
         let mut app = Self {
-            editor: Editor::new(Some(gpu)).with_shelf(shelf),
+            editor,
+            heir: None,
+            folders,
+            settings,
             files: FileFlow::new(ctx.clone()),
             viewport: Viewport::new(state),
             start_screen: StartScreen::new(ctx),
@@ -69,12 +88,20 @@ impl App {
             clock: LiquidClock::default(),
             guides: Guides::default(),
             inspector: Inspector::default(),
-            status: StatusBar::default(),
+            status,
             help_shown: false,
             title: String::new(),
         };
+        if failure.is_none() {
+            app.files.offer_recovery(app.folders.recovery.as_deref());
+        }
         app.perform(ctx, first.map(|command| Action::Leave(Departure::By(command))));
         app
+    }
+
+    pub(super) fn with_heir(mut self, heir: mpsc::Sender<Editor>) -> Self {
+        self.heir = Some(heir);
+        self
     }
 
     pub fn editor(&self) -> &Editor {
@@ -107,6 +134,11 @@ impl App {
                 Action::Choose(purpose) => self.files.ask_system(&self.editor, purpose),
                 Action::Export(draft) => self.files.export(&self.editor, *draft),
                 Action::TypePath => self.files.type_path(&self.editor),
+                Action::Recover => {
+                    if !self.files.offer_recovery(self.folders.recovery.as_deref()) {
+                        self.status.tell(ctx, "there is no unsaved work to recover".to_owned());
+                    }
+                }
                 Action::Save => self.files.save(&mut self.editor),
                 Action::ToggleTab(tab) => {
                     self.panels.tab = if tab == self.panels.tab { Tab::Paint } else { tab }
@@ -182,6 +214,13 @@ impl App {
         }
     }
 
+    fn keep_safe(&mut self, ctx: &egui::Context) {
+        match self.editor.keep_safe() {
+            Ok(wait) => wait.into_iter().for_each(|wait| ctx.request_repaint_after(wait)),
+            Err(error) => self.status.warn(ctx, error.to_string()),
+        }
+    }
+
     /// The surface under the pointer.
     fn pointed(&self, ctx: &egui::Context) -> Option<Hit> {
         self.editor.hit_at(self.viewport.pointer_pixel(ctx)?)
@@ -238,9 +277,12 @@ impl App {
 
     fn panels(&mut self, ui: &mut egui::Ui, actions: &mut Vec<Action>) {
         let editor = &self.editor;
-        Panel::top("menu").frame(theme::bar()).show(ui, |ui| menu::show(ui, editor, actions));
+        Panel::top("menu")
+            .frame(theme::bar())
+            .show(ui, |ui| menu::show(ui, editor, &self.settings.recent_files, actions));
         let Ok(document) = editor.document() else {
-            CentralPanel::no_frame().show(ui, |ui| self.start_screen.show(ui, actions));
+            CentralPanel::no_frame()
+                .show(ui, |ui| self.start_screen.show(ui, &self.settings.recent_files, actions));
             return;
         };
         let pointed = self.pointed(ui.ctx()).filter(|_| matches!(self.panels.tab, Tab::Cut | Tab::Scene));
@@ -289,19 +331,47 @@ impl App {
     }
 }
 
+/// This also runs after a panic, or when the display has gone.
+impl Drop for App {
+    fn drop(&mut self) {
+        // A save that is half done would be cut off with the process.
+        self.files.wait_for_save(&mut self.editor);
+        let kept = match self.files.may_quit() {
+            true => self.editor.apply(Command::Close).map(drop),
+            // The editor itself may have stopped in the middle of a change, and its last record is sound.
+            false if std::thread::panicking() && self.editor.gpu_failure().is_none() => Ok(()),
+            false => self.editor.keep_safe_now(),
+        };
+        self.editor.give_settings(&mut self.settings);
+        let errors = [kept.err(), self.settings.store(&self.folders).err().map(Into::into)];
+        errors.into_iter().flatten().for_each(|error| eprintln!("warning: {error}"));
+        if let Some(heir) = self.heir.take().filter(|_| !self.files.may_quit()) {
+            _ = heir.send(mem::replace(&mut self.editor, Editor::new(None)));
+        }
+    }
+}
+
 impl eframe::App for App {
     /// This runs even while the window is hidden.
     fn logic(&mut self, ctx: &egui::Context, _: &mut eframe::Frame) {
         if let Some(news) = self.files.poll(&mut self.editor) {
             self.status.tell(ctx, news);
         }
-        if ctx.input(|input| input.viewport().close_requested()) && !self.files.may_quit() {
+        self.files.used.take().into_iter().for_each(|path| self.settings.note_file(&path));
+        self.keep_safe(ctx);
+        if self.editor.gpu_failure().is_some() {
+            ctx.send_viewport_cmd(ViewportCommand::Close);
+        } else if ctx.input(|input| input.viewport().close_requested()) && !self.files.may_quit() {
             ctx.send_viewport_cmd(ViewportCommand::CancelClose);
             self.perform(ctx, [Action::Leave(Departure::Quit)]);
         }
     }
 
     fn ui(&mut self, ui: &mut egui::Ui, _: &mut eframe::Frame) {
+        // With nothing to draw, egui leaves the GPU alone.
+        if self.editor.gpu_failure().is_some() {
+            return;
+        }
         let ctx = ui.ctx().clone();
         self.read_input(&ctx);
         let steps = self.clock.tick(&ctx, &self.editor, self.is_modal() || self.is_busy());
@@ -332,6 +402,7 @@ impl eframe::App for App {
             self.perform(&ctx, put_off.map(Action::Edit));
         }
         self.files.show(&mut self.editor);
+        self.keep_safe(&ctx);
         self.help_shown = self.help_shown && !dialogs::help(&ctx);
         dialogs::drop_hint(&ctx);
         let title =

@@ -59,6 +59,10 @@ impl Running {
         }
     }
 
+    pub fn wait(self) -> Result<FinishedJob, CommandError> {
+        self.result.0.recv().unwrap_or(Err(CommandError::JobLost))
+    }
+
     /// What is being done, and what is said when it has been.
     pub fn words(&self) -> (String, Option<String>) {
         let about = |doing: &str, done: &str, path: &Path| {
@@ -69,6 +73,10 @@ impl Running {
             _ if self.is_sequel => ("Taking in the colours".to_owned(), None),
             Command::Export(export) => about("Exporting", "Exported", &export.path),
             Command::Open { path, .. } => about("Opening", "", path),
+            Command::Rescue { path } => about("Rescuing", "Rescued", path),
+            Command::Recover { .. } => {
+                ("Recovering your work".to_owned(), Some("Recovered; save it to keep it".to_owned()))
+            }
             Command::OpenSample { name } => about("Opening", "", Path::new(name)),
             Command::Save { path } => about("Saving", "Saved", path),
             Command::ExportSlices { path, .. } => about("Exporting", "Exported", path),

@@ -5,8 +5,8 @@ use std::{path::PathBuf, time::Duration};
 
 use egui::{Align, Align2, Color32, Context, Id, Key, Layout, Modal, ProgressBar, RichText, TextEdit, Ui};
 
-use super::{background::Running, file_flow::Purpose, menu, pointer, shortcuts, status_bar, theme};
-use crate::progress::Stage;
+use super::{background::Running, menu, pointer, purpose::Purpose, shortcuts, status_bar, theme};
+use crate::{formats::project::Abandoned, progress::Stage};
 
 const WIDTH: f32 = 440.0;
 const MOST_NAMED: usize = 6;
@@ -73,6 +73,33 @@ pub fn replace(ctx: &Context, paths: &[PathBuf]) -> Option<Answer> {
 
 pub fn failure(ctx: &Context, message: &str) -> Option<Answer> {
     ask(ctx, "That did not work", &[("OK", Answer::Yes)], |ui| _ = ui.label(message))
+}
+
+pub fn damaged(ctx: &Context, message: &str) -> Option<Answer> {
+    ask(ctx, "The project is damaged", &[("Rescue", Answer::Yes), ("Cancel", Answer::Cancel)], |ui| {
+        ui.label(message);
+        ui.weak("Rescue opens all that is intact, to be saved under a new name. The file stays as it is.");
+    })
+}
+
+pub fn changed_on_disk(ctx: &Context, name: &str) -> Option<Answer> {
+    let buttons = [("Save as…", Answer::Yes), ("Cancel", Answer::Cancel), ("Replace", Answer::Other)];
+    ask(ctx, "The file has changed", &buttons, |ui| {
+        ui.label(format!("Something else has changed “{name}” since you opened or saved it. Saving would replace those changes."));
+    })
+}
+
+pub fn recover(ctx: &Context, work: &Abandoned) -> Option<Answer> {
+    let ago = match work.time.elapsed().unwrap_or_default().as_secs() / 60 {
+        ..2 => "a moment".to_owned(),
+        minutes @ ..120 => format!("{minutes} minutes"),
+        minutes @ ..2880 => format!("{} hours", minutes / 60),
+        minutes => format!("{} days", minutes / 1440),
+    };
+    let buttons = [("Recover", Answer::Yes), ("Later", Answer::Cancel), ("Discard", Answer::Other)];
+    ask(ctx, &format!("Recover “{}”?", work.name), &buttons, |ui| {
+        ui.label(format!("Octopaint stopped {ago} ago, while this had changes that were not saved."));
+    })
 }
 
 /// Of work that went through.

@@ -2,7 +2,7 @@
 
 use std::{
     collections::VecDeque,
-    path::{Path, PathBuf},
+    path::PathBuf,
     time::{Duration, Instant},
 };
 
@@ -12,10 +12,14 @@ use super::{
     dialogs::{self, Answer},
     export_panel::Draft,
     menu,
+    purpose::{Purpose, suggestion, typed},
 };
 use crate::{
     editor::{Command, CommandError, Editor, Export},
-    formats::{self, Format, project},
+    formats::{
+        self, Fault, FileError,
+        project::{self, Abandoned, Claim},
+    },
     paint::BrushChange,
 };
 
@@ -23,54 +27,26 @@ use crate::{
 /// anyone could cancel it.
 const QUICKEST_CANCEL: Duration = Duration::from_millis(500);
 
-/// What a file's name is wanted for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Purpose {
-    Open,
-    AddModel,
-    Reload,
-    Tip,
-    Decal,
-    Save,
-    /// Of this plane.
-    ExportOutline(usize),
-    ExportSlices,
-    BakeOnto,
-    Export(Format),
-}
-
-impl Purpose {
-    /// Of what is written. A stack of slices is a folder.
-    fn extension(self) -> &'static str {
-        match self {
-            Self::ExportOutline(_) => "svg",
-            Self::ExportSlices => "slices",
-            Self::Export(format) => format.extension(),
-            _ => project::EXTENSION,
-        }
-    }
-
-    /// What such files are called, and their extensions, if a file is to be read.
-    fn reads(self) -> Option<(&'static str, Vec<&'static str>)> {
-        match self {
-            Self::Open | Self::AddModel => {
-                Some(("Models and projects", [&formats::MODELS[..], &[project::EXTENSION]].concat()))
-            }
-            Self::Reload | Self::BakeOnto => Some(("Models", formats::MODELS.into())),
-            Self::Tip | Self::Decal => Some(("Pictures", formats::PICTURES.into())),
-            Self::Save | Self::ExportOutline(_) | Self::ExportSlices | Self::Export(_) => None,
-        }
-    }
-}
-
 enum Prompt {
     Unsaved(Departure),
-    SystemDialog { purpose: Purpose, since: Instant, path: Pending<Option<PathBuf>> },
-    TypedPath { purpose: Purpose, text: String },
+    SystemDialog {
+        purpose: Purpose,
+        since: Instant,
+        path: Pending<Option<PathBuf>>,
+    },
+    TypedPath {
+        purpose: Purpose,
+        text: String,
+    },
     Replace(Purpose, PathBuf),
     Overwrite(Box<Export>, Vec<PathBuf>),
     Warnings(Vec<String>),
     Failure(String),
+    /// The message, and the project.
+    Damaged(String, PathBuf),
+    ChangedOnDisk(PathBuf),
+    /// The last is asked about first.
+    Recover(Vec<Abandoned>),
 }
 
 pub struct FileFlow {
@@ -87,6 +63,8 @@ pub struct FileFlow {
     /// The export whose paths are being asked for.
     draft: Option<Draft>,
     opened_a_model: bool,
+    /// The file that was last opened or saved, until it is taken.
+    pub used: Option<PathBuf>,
     /// For the decal tool, until it is taken.
     pub chosen_picture: Option<PathBuf>,
     quitting: bool,
@@ -104,6 +82,7 @@ impl FileFlow {
             news: None,
             draft: None,
             opened_a_model: false,
+            used: None,
             chosen_picture: None,
             quitting: false,
         }
@@ -145,13 +124,23 @@ impl FileFlow {
 
     pub fn leave(&mut self, editor: &mut Editor, departure: Departure) {
         _ = editor.apply(Command::Release);
-        if self.running.is_some() {
+        if self.running.is_some() || matches!(self.prompt, Some(Prompt::Recover(_))) {
             self.departure = Some(departure);
         } else if editor.has_unsaved_work() {
             self.prompt = Some(Prompt::Unsaved(departure));
         } else {
             self.depart(editor, departure);
         }
+    }
+
+    /// Returns whether there is any.
+    pub fn offer_recovery(&mut self, folder: Option<&std::path::Path>) -> bool {
+        self.ask_about(folder.map(project::abandoned).unwrap_or_default());
+        self.prompt.is_some()
+    }
+
+    fn ask_about(&mut self, abandoned: Vec<Abandoned>) {
+        self.prompt = (!abandoned.is_empty()).then_some(Prompt::Recover(abandoned));
     }
 
     pub fn type_path(&mut self, editor: &Editor) {
@@ -184,6 +173,12 @@ impl FileFlow {
         news.or(self.news.take())
     }
 
+    pub fn wait_for_save(&mut self, editor: &mut Editor) {
+        if let Some(Ok(job)) = self.running.take_if(|running| running.is_save()).map(Running::wait) {
+            editor.finish(job);
+        }
+    }
+
     fn take_delivery(&mut self, editor: &mut Editor) -> Option<String> {
         if let Some(Prompt::SystemDialog { purpose, since, path }) = &self.prompt
             && let Ok(path) = path.0.try_recv()
@@ -203,6 +198,13 @@ impl FileFlow {
                 self.prompt = Some(Prompt::Overwrite(export.clone(), paths));
                 return None;
             }
+            (
+                Err(error @ CommandError::File(FileError { fault: Fault::Damaged(_), .. })),
+                Command::Open { path, .. },
+            ) => {
+                self.prompt = Some(Prompt::Damaged(error.to_string(), path.clone()));
+                return None;
+            }
             (Err(error), _) => {
                 self.give_up(Some(error));
                 return None;
@@ -214,8 +216,11 @@ impl FileFlow {
         if !outcome.warnings().is_empty() {
             self.prompt = Some(Prompt::Warnings(outcome.warnings().to_vec()));
         }
+        if let Command::Open { path, .. } | Command::Save { path } = &running.command {
+            self.used = Some(path.clone());
+        }
         match &running.command {
-            Command::Open { path, .. } if !running.is_sequel && !formats::is_project(path) => {
+            Command::Open { path, .. } if !running.is_sequel && !formats::holds_a_project(path) => {
                 self.opened_a_model = true;
                 editor.stand_print_upright();
             }
@@ -238,13 +243,16 @@ impl FileFlow {
             return;
         };
         let answer = match prompt {
-            Prompt::Unsaved(_) => dialogs::unsaved(ctx, &menu::document_name(editor).unwrap_or_default()),
+            Prompt::Unsaved(_) => dialogs::unsaved(ctx, &editor.document_name().unwrap_or_default()),
             Prompt::SystemDialog { .. } => dialogs::waiting_for_system(ctx),
             Prompt::TypedPath { purpose, text } => dialogs::typed_path(ctx, *purpose, text),
             Prompt::Replace(_, path) => dialogs::replace(ctx, std::slice::from_ref(path)),
             Prompt::Overwrite(_, paths) => dialogs::replace(ctx, paths),
             Prompt::Warnings(warnings) => dialogs::warnings(ctx, warnings),
             Prompt::Failure(message) => dialogs::failure(ctx, message),
+            Prompt::Damaged(message, _) => dialogs::damaged(ctx, message),
+            Prompt::ChangedOnDisk(path) => dialogs::changed_on_disk(ctx, &menu::file_name(path)),
+            Prompt::Recover(abandoned) => abandoned.last().and_then(|work| dialogs::recover(ctx, work)),
         };
         let Some(answer) = answer else { return };
         ctx.request_repaint();
@@ -263,6 +271,24 @@ impl FileFlow {
             (Some(Prompt::Overwrite(export, _)), Answer::Yes) => {
                 self.start(editor, Command::Export(Box::new(Export { overwrite: true, ..*export })))
             }
+            (Some(Prompt::Damaged(_, path)), Answer::Yes) => self.start(editor, Command::Rescue { path }),
+            (Some(Prompt::ChangedOnDisk(_)), Answer::Yes) => self.ask_system(editor, Purpose::Save),
+            (Some(Prompt::ChangedOnDisk(path)), Answer::Other) => {
+                self.start_now(editor, Command::Save { path })
+            }
+            (Some(Prompt::Recover(mut abandoned)), answer) => match (abandoned.pop(), answer) {
+                (Some(work), Answer::Yes) => {
+                    self.departure = Some(Departure::By(Command::Recover { path: work.path }))
+                }
+                (work, _) => {
+                    let unwanted = work.filter(|_| answer == Answer::Other);
+                    unwanted
+                        .and_then(|work| Claim::new(&work.path).ok())
+                        .into_iter()
+                        .for_each(Claim::discard);
+                    self.ask_about(abandoned);
+                }
+            },
             _ => self.give_up(None),
         }
     }
@@ -342,9 +368,16 @@ impl FileFlow {
 
     /// Carries out a command, in the background if it takes long, and after any that is there now.
     pub fn start(&mut self, editor: &mut Editor, command: Command) {
-        if self.running.is_some() {
-            return self.waiting.push_back(command);
+        match command {
+            _ if self.running.is_some() => self.waiting.push_back(command),
+            Command::Save { path } if editor.has_changed_on_disk(&path) => {
+                self.prompt = Some(Prompt::ChangedOnDisk(path))
+            }
+            _ => self.start_now(editor, command),
         }
+    }
+
+    fn start_now(&mut self, editor: &mut Editor, command: Command) {
         match editor.begin(&command) {
             Ok(Some(job)) => self.running = Some(Running::new(&self.ctx, command, job)),
             Ok(None) => {
@@ -388,30 +421,5 @@ impl FileFlow {
         let path = if purpose.reads().is_some() { path.with_file_name("") } else { path };
         let again = self.last_typed.clone().filter(|_| purpose == Purpose::Open);
         self.prompt = Some(Prompt::TypedPath { purpose, text: again.unwrap_or(path.display().to_string()) });
-    }
-}
-
-/// Where a file would be written: beside what it was opened from.
-fn suggestion(editor: &Editor, purpose: Purpose) -> PathBuf {
-    let path = match editor.source() {
-        Some(source) => source.with_extension(purpose.extension()),
-        None => PathBuf::from(menu::document_name(editor).unwrap_or_default() + "." + purpose.extension()),
-    };
-    // An export keeps clear of the model's own name.
-    let path = match (purpose, path.file_stem()) {
-        (Purpose::Export(format), Some(stem)) => {
-            path.with_file_name(format!("{}_painted.{}", stem.display(), format.extension()))
-        }
-        _ => path,
-    };
-    std::path::absolute(&path).unwrap_or(path)
-}
-
-/// A path as people type or paste it: perhaps in quotes, perhaps from their home folder.
-fn typed(text: &str) -> PathBuf {
-    let path = Path::new(text.trim().trim_matches(['"', '\'']));
-    match (path.strip_prefix("~"), std::env::home_dir()) {
-        (Ok(rest), Some(home)) => home.join(rest),
-        _ => path.to_owned(),
     }
 }

@@ -42,6 +42,10 @@ impl Inspector {
                 ui.separator();
                 self.liquid(ui, editor);
                 views(ui, editor.settings().shading, actions);
+                let reset = ui
+                    .small_button("Reset the GPU")
+                    .on_hover_text("Drop the device, and build all that is on it afresh");
+                actions.extend(reset.clicked().then_some(Command::ResetGpu.into()));
                 ui.add(egui::Label::new(RichText::new(&display.gpu().name).small().weak()).truncate());
             });
         });

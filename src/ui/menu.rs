@@ -1,6 +1,6 @@
 //! The menu bar, with the document's name.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use egui::{Align2, Button, MenuBar, TextStyle, Ui};
 
@@ -15,16 +15,20 @@ pub fn file_name(path: &Path) -> String {
     path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned()
 }
 
-pub fn document_name(editor: &Editor) -> Option<String> {
-    editor.source().map(file_name).or_else(|| Some(editor.document().ok()?.active_model().name.clone()))
-}
-
 /// The name, marked if there is unsaved work.
 pub fn title(editor: &Editor) -> Option<String> {
-    document_name(editor).map(|name| if editor.has_unsaved_work() { format!("{name} •") } else { name })
+    editor.document_name().map(|name| if editor.has_unsaved_work() { format!("{name} •") } else { name })
 }
 
-pub fn show(ui: &mut Ui, editor: &Editor, actions: &mut Vec<Action>) {
+pub fn recent_files(ui: &mut Ui, recent: &[PathBuf], actions: &mut Vec<Action>) {
+    for path in recent.iter().filter(|path| {
+        ui.add(Button::new(file_name(path)).truncate()).on_hover_text(path.display().to_string()).clicked()
+    }) {
+        actions.push(Action::Leave(Departure::By(Command::open(path))));
+    }
+}
+
+pub fn show(ui: &mut Ui, editor: &Editor, recent: &[PathBuf], actions: &mut Vec<Action>) {
     let items = |ui: &mut Ui, actions: &mut Vec<Action>, shortcuts: &[Shortcut]| {
         ui.set_min_width(220.0);
         for shortcut in shortcuts {
@@ -39,6 +43,9 @@ pub fn show(ui: &mut Ui, editor: &Editor, actions: &mut Vec<Action>) {
         ui.spacing_mut().button_padding.x = 8.0;
         ui.menu_button("File", |ui| {
             items(ui, actions, &[keys::OPEN, keys::OPEN_PATH]);
+            ui.add_enabled_ui(!recent.is_empty(), |ui| {
+                ui.menu_button("Open a recent file", |ui| recent_files(ui, recent, actions))
+            });
             ui.menu_button("Open a sample", |ui| {
                 for sample in SAMPLES.iter().filter(|sample| ui.button(sample.name).clicked()) {
                     actions.push(Action::Leave(Departure::By(Command::OpenSample {
@@ -46,6 +53,7 @@ pub fn show(ui: &mut Ui, editor: &Editor, actions: &mut Vec<Action>) {
                     })));
                 }
             });
+            actions.extend(ui.button("Recover unsaved work…").clicked().then_some(Action::Recover));
             ui.separator();
             items(ui, actions, &[keys::ADD_MODEL, keys::RELOAD, keys::RELOAD_FROM]);
             ui.separator();

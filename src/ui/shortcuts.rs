@@ -2,7 +2,7 @@
 
 use egui::{Context, Event, Key, KeyboardShortcut, Modifiers};
 
-use super::{Action, Departure, Tab, file_flow::Purpose, paint::brush};
+use super::{Action, Departure, Tab, paint::brush, purpose::Purpose};
 use crate::{
     document::Way,
     editor::{Command, Editor, LayerChange, Navigation, Tool},

@@ -2,7 +2,7 @@
 
 use egui::{Align2, ColorImage, FontId, Image, Rect, RichText, Sense, TextureHandle, Ui, Vec2, vec2};
 
-use super::{Action, Departure, file_flow::Purpose, theme};
+use super::{Action, Departure, purpose::Purpose, theme};
 use crate::editor::{Command, SAMPLES, Sample};
 
 const LARGEST_CARD: f32 = 220.0;
@@ -10,7 +10,11 @@ const GAP: f32 = 16.0;
 const CAPTION: f32 = 34.0;
 
 /// The height of everything but the cards.
-const TEXT_HEIGHT: f32 = 250.0;
+const TEXT_HEIGHT: f32 = 300.0;
+
+/// The File menu has more.
+const MOST_RECENT: usize = 4;
+const RECENT_WIDTH: f32 = 170.0;
 
 pub struct StartScreen {
     thumbnails: Vec<TextureHandle>,
@@ -27,7 +31,7 @@ impl StartScreen {
         Self { thumbnails: SAMPLES.iter().map(load).collect() }
     }
 
-    pub fn show(&self, ui: &mut Ui, actions: &mut Vec<Action>) {
+    pub fn show(&self, ui: &mut Ui, recent: &[std::path::PathBuf], actions: &mut Vec<Action>) {
         let (room, count) = (ui.available_size(), SAMPLES.len() as f32);
         ui.painter().rect_filled(ui.max_rect(), 0.0, theme::WELL);
         let side =
@@ -71,6 +75,20 @@ impl StartScreen {
                         name: sample.name.to_owned(),
                     })));
                 }
+            }
+            if !recent.is_empty() {
+                ui.add_space(18.0);
+                ui.label("Or go on with");
+                ui.add_space(2.0);
+                let shown = &recent[..recent.len().min(MOST_RECENT)];
+                ui.allocate_ui(vec2(RECENT_WIDTH * shown.len() as f32, CAPTION), |ui| {
+                    ui.spacing_mut().button_padding.x = 8.0;
+                    ui.columns(shown.len(), |columns| {
+                        for (ui, path) in columns.iter_mut().zip(shown.chunks(1)) {
+                            ui.vertical_centered_justified(|ui| super::menu::recent_files(ui, path, actions));
+                        }
+                    });
+                });
             }
         });
     }

@@ -12,14 +12,21 @@ struct Ran {
     errors: String,
 }
 
-/// Runs in the test's folder, with no display, and with no graphics driver unless `gpu` is set.
-fn octopaint(studio: &Studio, arguments: &str, gpu: bool) -> Ran {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_octopaint"));
+/// The binary, in the test's folder and with no display. It may come after a command of the shell's.
+pub fn program(studio: &Studio, shell: &str) -> Command {
+    let binary = env!("CARGO_BIN_EXE_octopaint");
+    let mut command = Command::new(if shell.is_empty() { binary } else { "sh" });
+    if !shell.is_empty() {
+        command.args(["-c", &format!(r#"{shell} && exec "$0" "$@""#), binary]);
+    }
+    command.current_dir(studio.path("")).env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY");
     command
-        .args(arguments.split(' '))
-        .current_dir(studio.path(""))
-        .env_remove("DISPLAY")
-        .env_remove("WAYLAND_DISPLAY");
+}
+
+/// With no graphics driver unless `gpu` is set.
+fn octopaint(studio: &Studio, arguments: &str, gpu: bool) -> Ran {
+    let mut command = program(studio, "");
+    command.args(arguments.split(' '));
     if !gpu {
         command
             .env("WGPU_BACKEND", "vulkan")
@@ -125,7 +132,7 @@ fn refused_input_exits_with_1_and_wrong_usage_with_2() {
         ("run missing.ron", 1, "missing.ron: there is no such file"),
         ("render model.obj -o a.png", 1, "no usable graphics driver"),
         ("info", 2, "<FILE>"),
-        ("inf model.obj", 2, "info, run, render and export"),
+        ("inf model.obj", 2, "info, run, render, export"),
         ("model.obj --resolution 1000", 2, "power of two"),
         ("render model.obj -o a.png --size big", 2, "1280x720"),
         #[cfg(target_os = "linux")]
@@ -151,5 +158,59 @@ fn render_uses_a_named_view() {
     assert_eq!(image::open(studio.path("a.png")).unwrap().into_rgb8()[(45, 30)].0, BLACK);
     assert!(
         octopaint(&studio, "render a.ron -o a.png --view Shut", true).errors.contains("choose from Open")
+    );
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn the_desktop_entry_starts_this_very_program() {
+    let studio = Studio::empty();
+    assert!(
+        program(&studio, "")
+            .arg("desktop-entry")
+            .env("XDG_DATA_HOME", studio.path("data"))
+            .output()
+            .unwrap()
+            .status
+            .success()
+    );
+    let entry = fs::read_to_string(studio.path("data/applications/octopaint.desktop")).unwrap();
+    assert!(entry.contains(&format!(
+        "Exec=\"{}\" %f",
+        fs::canonicalize(env!("CARGO_BIN_EXE_octopaint")).unwrap().display()
+    )));
+    assert!(studio.path("data/icons/hicolor/scalable/apps/octopaint.svg").exists());
+}
+
+#[test]
+fn scripts_and_brush_files_read_the_same_however_they_were_saved() {
+    let studio = two_boxes();
+    fs::create_dir(studio.path("brushes")).unwrap();
+    let texts = [
+        ("a.ron", "// Mine\n[\n  Undo, // again\n  AddLayer(name: \"é\"),\n]\n"),
+        ("brushes/a.ron", "// Mine\n(\n  name: \"é\", // soft\n  flow: 0.5,\n)\n"),
+    ];
+    let savings: [fn(&str) -> Vec<u8>; 5] = [
+        |text| text.into(),
+        |text| text.replace('\n', " \t\r\n").into(),
+        |text| text.replace('\n', "\r").into(),
+        |text| format!("\u{feff}{}", text.trim_end()).into(),
+        |text| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
+    ];
+    let read = savings.map(|save| {
+        texts.iter().for_each(|(name, text)| fs::write(studio.path(name), save(text)).unwrap());
+        let script = octopaint::editor::read_script(&studio.path("a.ron"))
+            .unwrap()
+            .into_iter()
+            .map(|line| (line.command, line.line));
+        let shelf = octopaint::formats::shelf::Shelf::open(Some(studio.path("brushes")));
+        (
+            script.collect::<Vec<_>>(),
+            shelf.presets().map(|preset| (preset.name.clone(), preset.flow)).collect::<Vec<_>>(),
+        )
+    });
+    assert!(
+        read.iter().all(|own| *own == read[0] && own.0.len() == 2 && own.1 == [("é".to_owned(), 0.5)]),
+        "{read:?}"
     );
 }

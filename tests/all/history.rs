@@ -59,7 +59,7 @@ fn work_is_unsaved_exactly_when_it_differs_from_the_saved_step() {
 }
 
 /// One of every command that changes a document, with chance for its settings.
-fn random_command(chance: &mut fastrand::Rng) -> String {
+pub fn random_command(chance: &mut fastrand::Rng) -> String {
     let mut number = |low: f64, high: f64| low + (high - low) * chance.f64();
     let [a, b] =
         [(); 2].map(|()| format!("({}, {}, {})", number(-1.0, 1.0), number(-1.0, 1.0), number(-1.0, 1.0)));
@@ -112,7 +112,7 @@ fn random_command(chance: &mut fastrand::Rng) -> String {
         format!("Part(part: {index}, {})", pick(&["hidden: true", "uncut: true"])),
         pick(&["Isolate(part: 0)", "ShowAll", "ShowAll", "ShowModel(visible: false)"]),
         pick(&[
-            "AddModel(path: \"$/other.obj\", resolution: 64)",
+            "AddModel(path: \"$/other.obj\", resolution: 64), Interior(resolution: 32)",
             "RemoveModel",
             "SelectModel(model: 0)",
             "RenameModel(name: \"Other\")",
@@ -127,25 +127,32 @@ fn random_command(chance: &mut fastrand::Rng) -> String {
     commands[chance.usize(..commands.len())].clone()
 }
 
+/// With the files that random commands use.
+pub fn random_studio(ball: octopaint::mesh::Soup) -> Studio {
+    let mut studio = Studio::with_gpu(&slab(ball, 0.3, 0.31), 64);
+    crate::fills::write_flag(&studio);
+    octopaint::formats::write_obj(&studio.path("other.obj"), &slab(Default::default(), -0.5, 0.6)).unwrap();
+    studio.run("Interior(resolution: 32)");
+    studio
+}
+
+/// All that is undone.
+pub fn state(studio: &Studio) -> impl PartialEq + use<> {
+    let document = studio.editor.document().unwrap();
+    let models = document
+        .models()
+        .iter()
+        .map(|model| (model.name.clone(), *model.mesh().fit(), model.mesh().triangles().len()));
+    let paint = document.canvas_ids().map(|id| Paint::of(document.canvas(id)));
+    (models.collect::<Vec<_>>(), paint.collect::<Vec<_>>(), document.setup().parts.clone())
+}
+
 #[test]
 fn undoing_a_random_run_of_all_commands_restores_the_document_exactly() {
-    let state = |studio: &Studio| {
-        let document = studio.editor.document().unwrap();
-        let models = document
-            .models()
-            .iter()
-            .map(|model| (model.name.clone(), *model.mesh().fit(), model.mesh().triangles().len()));
-        let paint = document.canvas_ids().map(|id| Paint::of(document.canvas(id)));
-        (models.collect::<Vec<_>>(), paint.collect::<Vec<_>>(), document.setup().parts.clone())
-    };
     let revision = |studio: &Studio| studio.editor.document().unwrap().history().revision();
     let seeds = std::env::var("OCTOPAINT_SEEDS").map_or(4, |count| count.parse().unwrap());
     for mut chance in (0..seeds).map(fastrand::Rng::with_seed) {
-        let mut studio = Studio::with_gpu(&slab(ball(), 0.3, 0.31), 64);
-        crate::fills::write_flag(&studio);
-        octopaint::formats::write_obj(&studio.path("other.obj"), &slab(Default::default(), -0.5, 0.6))
-            .unwrap();
-        studio.run("Interior(resolution: 32)");
+        let mut studio = random_studio(ball());
         let (mut states, mut done) = (vec![(revision(&studio), state(&studio))], 0);
         for _ in 0..80 {
             // Some are refused, such as paint on a hidden layer.

@@ -5,7 +5,7 @@ use std::{fs, path::Path};
 use glam::{DVec3, dvec2};
 use octopaint::{
     document::{Document, Model},
-    editor::{Command, SAMPLES},
+    editor::{Command, Outcome, SAMPLES},
     formats::project::Snapshot,
     mesh::Soup,
     progress::Progress,
@@ -64,6 +64,10 @@ fn a_project_that_was_edited_by_hand_opens() {
     let mut studio = painted();
     let (before, edited) =
         (studio.paint(), text(&studio.path("a.ron")).replace("version: 3,", "version: 1, /* mine */"));
+    let (first, rest) = edited.split_once("    camera:").unwrap();
+    let (camera, rest) = rest.split_once("    setup:").unwrap();
+    let edited =
+        format!("{first}setup:{}camera:{camera}) // mine too", rest.trim_end().strip_suffix(')').unwrap());
     fs::write(studio.path("a.ron"), format!("\u{feff}{}", edited.replace('\n', "\r\n"))).unwrap();
     studio.run(r#"Open(path: "$/a.ron")"#);
     assert!(studio.paint() == before);
@@ -149,7 +153,9 @@ fn a_project_holds_several_models_each_with_its_own_tree() {
         Model::unpainted(format!("at {x}"), mesh, Level(level))
     };
     let document = Document::new(vec![model(-1.0, 4), model(1.0, 5)]);
-    Snapshot::new(&document, Default::default()).save(&studio.path("two.ron"), &Progress::default()).unwrap();
+    Snapshot::new(&document, Default::default(), Default::default())
+        .save(&studio.path("two.ron"), &Progress::default())
+        .unwrap();
     studio.run(
         r##"Open(path: "$/two.ron"), Camera(eye: (0, 0, 5), ortho_height: 4, size: (400, 400)),
         Brush(color: "#ff0000", radius: 0.3), Drag(pixels: [(300, 200)]), Brush(color: "#000000"), Drag(pixels: [(100, 200)]),
@@ -201,7 +207,9 @@ fn two_models_interfere_like_two_parts() {
         )
     };
     let document = Document::new(vec![model(0.0), model(0.75)]);
-    Snapshot::new(&document, Default::default()).save(&studio.path("two.ron"), &Progress::default()).unwrap();
+    Snapshot::new(&document, Default::default(), Default::default())
+        .save(&studio.path("two.ron"), &Progress::default())
+        .unwrap();
     studio.run(r#"Open(path: "$/two.ron"), Section(plane: 2)"#);
     let measures = crate::sections::measure(&mut studio, 2);
     assert!(
@@ -247,4 +255,57 @@ fn a_project_of_format_3_opens_whole() {
     studio.run(r#"Export(path: "$/a.png", textures_only: true)"#);
     let page = image::open(studio.path("a.png")).unwrap().into_rgb8();
     assert_eq!((page.dimensions(), page[(4, 4)].0, page[(12, 12)].0), ((16, 16), [0, 0, 255], RED));
+}
+
+#[test]
+fn a_project_that_uses_every_feature_opens_whole() {
+    let mut studio = Studio::empty();
+    studio.apply(Command::open(repository().join("tests/projects/everything.ron"))).unwrap();
+    // The file's texture, a dab, grey multiplied in at half strength through a mask, a fine dot and beside it, and the second model.
+    let probes = [
+        (0.25, 0.75, 1.0),
+        (0.25, 0.25, 1.0),
+        (0.75, 0.75, 1.0),
+        (0.75, 0.25, 1.0),
+        (0.78, 0.25, 1.0),
+        (2.5, 0.5, 0.75),
+    ];
+    let (colors, orange) = (studio.colors(probes.map(DVec3::from)), [255, 128, 0]);
+    assert!(
+        colors
+            .iter()
+            .zip([orange, RED, [205, 101, 0], BLACK, orange, [0, 0, 255]])
+            .all(|(&a, b)| difference(a, b) <= 1),
+        "{colors:?}"
+    );
+    let inside = studio.run("SampleInterior(points: [(0.5, 0.5, 0.5), (0.5, 0.5, 0.05)])");
+    assert_eq!(inside, Outcome::InteriorColors { colors: vec![Some([128, 0, 255]), Some([255, 255, 0])] });
+
+    let (document, liquid) = (studio.editor.document().unwrap(), studio.editor.liquid().unwrap());
+    let (setup, [first, second]) = (document.setup(), document.models()) else { panic!("it has two models") };
+    let counts = [
+        setup.parts.len(),
+        setup.views.len(),
+        setup.taps.len(),
+        setup.palette.len(),
+        setup.portals.all.len(),
+        setup.labels.len(),
+    ];
+    assert_eq!(
+        (counts, setup.sections.active().count(), setup.filaments.len(), setup.portals.depth),
+        ([1; 6], 2, 2, 2)
+    );
+    assert!(
+        setup.caps.hatching
+            && setup.symmetry.x
+            && setup.confine.part
+            && liquid.is_under_way()
+            && liquid.census().masses.wet_mass > 0
+    );
+    assert!(
+        first.skin.layers().len() == 5
+            && first.source.mapping.is_some()
+            && second.name == "Second"
+            && second.mesh().placement().scale == 0.5
+    );
 }

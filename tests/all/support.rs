@@ -165,6 +165,8 @@ impl Studio {
 
     pub fn apply(&mut self, command: Command) -> Result<Outcome, CommandError> {
         let outcome = self.editor.apply(command);
+        // An editor would go on with another, and so hide a misuse of it.
+        LazyLock::get(&GPU).into_iter().for_each(|gpu| gpu.check().unwrap());
         if let (Ok(document), false) = (self.editor.document(), self.editor.is_mid_stroke()) {
             document.canvas_ids().for_each(|id| check(document.canvas(id)));
         }

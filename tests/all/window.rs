@@ -13,6 +13,7 @@ use egui_kittest::{
 };
 use octopaint::{
     editor::{Command, Editor},
+    formats::settings::Folders,
     render::Shading,
     ui::App,
     view::UpAxis,
@@ -37,10 +38,19 @@ impl egui::DroppedFile for Dropped {
 
 impl Window {
     fn open(file: Option<PathBuf>) -> Self {
+        Self::open_with(Folders::default(), file)
+    }
+
+    fn open_with(folders: Folders, file: Option<PathBuf>) -> Self {
         let builder = Harness::builder().with_size([1000.0, 760.0]).with_render_cursor(false).wgpu();
-        let mut window = Self(
-            builder.build_eframe(|context| App::new(context, Default::default(), file.map(Command::open))),
-        );
+        let mut window = Self(builder.build_eframe(|context| {
+            App::new(
+                context,
+                Editor::new(None).with_recovery(folders.recovery.clone()),
+                folders,
+                file.map(Command::open),
+            )
+        }));
         window.settle();
         window
     }
@@ -554,4 +564,75 @@ fn a_click_opens_a_portal_that_is_moved_and_painted_through() {
     window.click("#2e6b3a");
     window.paint(&[after]);
     assert_eq!(window.colors([after, vec2(0.0, 0.0)]), [[0x2e, 0x6b, 0x3a]; 2]);
+}
+
+#[test]
+fn the_next_start_offers_unsaved_work_and_remembers_the_files_and_the_brush() {
+    let mut studio = Studio::with(&ball(), 256);
+    studio.run(r#"Save(path: "$/ball.ron")"#);
+    let folders =
+        Folders { settings: Some(studio.path("settings")), recovery: Some(studio.path("recovery")) };
+    let mut window = Window::open_with(folders.clone(), Some(studio.path("ball.ron")));
+    assert!(!studio.path("settings").exists() && !studio.path("recovery").exists(), "opening writes nothing");
+    window.click("#2e6b3a");
+    window.paint(&[Vec2::ZERO]);
+    drop(window);
+
+    let mut window = Window::open_with(folders.clone(), Some(studio.path("model.obj")));
+    window.click("Later");
+    assert_eq!(
+        (window.editor().source(), window.editor().brush().color.0),
+        (Some(&*studio.path("model.obj")), [0x2e, 0x6b, 0x3a])
+    );
+    drop(window);
+    let mut window = Window::open_with(folders.clone(), None);
+    window.click("Recover");
+    window.click("Unlit");
+    assert!(window.colors([Vec2::ZERO]) == [[0x2e, 0x6b, 0x3a]] && window.editor().has_unsaved_work());
+    drop(window);
+
+    let mut window = Window::open_with(folders, None);
+    window.click("Discard");
+    window.click("ball.ron");
+    assert!(
+        window.editor().document().is_ok()
+            && std::fs::read_dir(studio.path("recovery")).unwrap().count() == 0
+    );
+}
+
+#[test]
+fn a_file_that_has_changed_is_asked_about_and_a_damaged_one_is_rescued() {
+    let (mut window, mut studio) = Window::with_ball();
+    studio.run(r#"Stroke(points: [(0, 0, 1)]), Save(path: "$/ball.ron")"#);
+    let theirs = std::fs::read(studio.path("ball.ron")).unwrap();
+    for (answer, kept) in [("Cancel", true), ("Replace", false)] {
+        window.key(Modifiers::COMMAND, Key::S);
+        window.click(answer);
+        assert_eq!(std::fs::read(studio.path("ball.ron")).unwrap() == theirs, kept);
+    }
+    std::fs::write(studio.path("cut.ron"), &theirs[..theirs.len() - 50]).unwrap();
+    window.drop_file(studio.path("cut.ron"));
+    window.click("Rescue");
+    assert!(window.shows("Left out") && window.editor().has_unsaved_work());
+}
+
+#[test]
+fn a_window_with_no_size_and_a_change_of_scale_are_harmless() {
+    let (mut window, _studio) = Window::with_ball();
+    window.click("Unlit");
+    let before = window.editor().view().camera;
+    for (size, scale) in [
+        (Vec2::ZERO, 1.0),
+        (vec2(1.0, 900.0), 2.0),
+        (vec2(700.0, 2.0), 1.25),
+        (vec2(1000.0, 760.0), 2.0),
+        (vec2(1000.0, 760.0), 1.0),
+    ] {
+        window.0.set_size(size).set_pixels_per_point(scale);
+        window.settle();
+        window.editor().wait().unwrap();
+    }
+    window.click("#2e6b3a");
+    window.paint(&[Vec2::ZERO]);
+    assert!(window.colors([Vec2::ZERO]) == [[0x2e, 0x6b, 0x3a]] && window.editor().view().camera == before);
 }

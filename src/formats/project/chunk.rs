@@ -30,15 +30,23 @@ pub fn encode<Record: Pod>(records: &[Record]) -> String {
     BASE64_STANDARD.encode(compressed.expect("compressing into memory does not fail"))
 }
 
+/// As its header has it. [`decode`] holds it to that.
+pub fn unpacked_bytes(text: &str) -> usize {
+    const HEADER_LETTERS: usize = 24;
+    let header = BASE64_STANDARD.decode(text.get(..HEADER_LETTERS).unwrap_or(text)).unwrap_or_default();
+    let size = zstd::zstd_safe::get_frame_content_size(&header).map_or(0, |size| size.unwrap_or(u64::MAX));
+    size.min(MOST_BYTES as u64) as usize
+}
+
 /// The error says what is wrong with the chunk.
 pub fn decode<Record: Pod>(text: &str) -> Result<Vec<Record>, String> {
     let compressed = BASE64_STANDARD.decode(text).map_err(|error| format!("is not base64 ({error})"))?;
-    let mut planes = Vec::new();
+    let (mut planes, most) = (Vec::new(), unpacked_bytes(text));
     zstd::Decoder::with_buffer(&compressed[..])
-        .and_then(|decoder| decoder.take(MOST_BYTES as u64 + 1).read_to_end(&mut planes))
+        .and_then(|decoder| decoder.take(most as u64 + 1).read_to_end(&mut planes))
         .map_err(|error| format!("does not unpack ({error})"))?;
     let width = size_of::<Record>();
-    if planes.len() > MOST_BYTES || !planes.len().is_multiple_of(width) {
+    if compressed.is_empty() || planes.len() > most || !planes.len().is_multiple_of(width) {
         return Err("has the wrong size".to_owned());
     }
 

@@ -13,7 +13,7 @@ use crate::{
 
 const NO_TEXTURE: u32 = u32::MAX;
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct MappingEntry {
     /// That its colours were taken in at.

@@ -2,17 +2,28 @@
 //! `docs/project-format.md` describes it.
 
 mod chunk;
+mod journal;
 mod load;
+mod load_paint;
 mod mapping;
+mod outline;
+mod packing;
+mod rescue;
 mod save;
 mod setup;
+mod unpacking;
 
 use std::collections::BTreeMap;
 
 use bytemuck::{Pod, Zeroable};
 use serde::{Deserialize, Serialize};
 
-pub use self::{load::read, save::Snapshot};
+pub use self::{
+    journal::{Abandoned, Claim, Journal, Origin, Record, abandoned},
+    load::read,
+    rescue::rescue,
+    save::Snapshot,
+};
 use self::{
     mapping::{FaceRecord, MappingEntry},
     setup::SetupEntry,
@@ -27,6 +38,8 @@ use crate::{
 };
 
 pub const EXTENSION: &str = "ron";
+/// It is added to a project's name, for the version before.
+pub const BACKUP_EXTENSION: &str = "bak";
 const VERSION: u32 = 3;
 const COLOR_CHANNEL: &str = "color";
 const MASK_CHANNEL: &str = "mask";
@@ -116,6 +129,32 @@ struct ChannelEntry {
     bricks: Chunks,
     /// One chunk for each of `bricks`, with the values of the bricks in it.
     texels: Chunks,
+    /// Only in a journal. They are laid over those bricks in turn.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    patches: Vec<PatchEntry>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct PatchEntry {
+    masks: Chunks,
+    walls: Chunks,
+    /// One with no values is removed.
+    bricks: Chunks,
+    texels: Chunks,
+}
+
+impl ModelEntry {
+    fn canvases(&mut self) -> impl Iterator<Item = &mut CanvasEntry> {
+        [&mut self.skin].into_iter().chain(&mut self.interior)
+    }
+}
+
+impl CanvasEntry {
+    /// Their names sort as a layer has them: the colour, and then the mask.
+    fn channels(&mut self) -> impl Iterator<Item = &mut ChannelEntry> {
+        self.layers.iter_mut().flat_map(|layer| layer.channels.values_mut())
+    }
 }
 
 /// A run of the project's chunks: the first one's index, and how many.

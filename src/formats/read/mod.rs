@@ -18,12 +18,15 @@ use super::{Fault, FileError, fingerprint, has_extension, is_project, text::read
 use crate::{
     color::Srgb,
     look::{Look, Page, Pixels},
+    memory,
     mesh::{Mesh, Part, Soup, Unit},
     progress::Progress,
 };
 
 /// Instances can multiply a small file's triangles without end.
 const MOST_TRIANGLES: usize = 200_000_000;
+/// The least that one takes while its mesh is being prepared.
+const BYTES_PER_TRIANGLE: usize = 160;
 
 type Reader = fn(Vec<u8>, &mut Import) -> Result<(), Fault>;
 
@@ -65,6 +68,18 @@ struct Import<'a> {
 }
 
 impl Import<'_> {
+    /// Refuses so many more, before they take any memory, unless there is room for the whole mesh.
+    fn ensure_room(&self, triangles: usize, positions: usize) -> Result<(), Fault> {
+        let triangles =
+            (self.soup.triangles.len() + triangles).max((self.soup.positions.len() + positions) / 3);
+        if triangles > MOST_TRIANGLES {
+            return Err(Fault::Invalid(format!(
+                "with all its instances it has over {MOST_TRIANGLES} triangles; export fewer"
+            )));
+        }
+        Fault::ensure_room("its triangles", triangles * BYTES_PER_TRIANGLE, memory::budget())
+    }
+
     /// Makes a part of the triangles that have come since the last.
     fn end_part(&mut self, name: &str, first_triangle: usize) {
         let triangles = (self.soup.triangles.len() - first_triangle) as u32;
@@ -79,13 +94,7 @@ impl Import<'_> {
         triangles: usize,
     ) -> Result<u32, Fault> {
         let first = self.soup.positions.len();
-        if self.soup.triangles.len() + triangles > MOST_TRIANGLES
-            || first + positions.len() > 3 * MOST_TRIANGLES
-        {
-            return Err(Fault::Invalid(format!(
-                "with all its instances it has over {MOST_TRIANGLES} triangles; export fewer"
-            )));
-        }
+        self.ensure_room(triangles, positions.len())?;
         self.soup.positions.extend(positions.iter().map(|&position| transform.transform_point3(position)));
         Ok(first as u32)
     }
@@ -129,6 +138,12 @@ pub fn read_model(path: &Path, with_normals: bool, progress: &Progress) -> Resul
         let bytes = read_bytes(path)?;
         import.sides.fingerprints.push(fingerprint(&bytes));
         reader(bytes, &mut import)?;
+        import.ensure_room(0, 0)?;
+        Fault::ensure_room(
+            "its textures",
+            import.look.pages.iter().map(Page::decoded_bytes).fold(0, usize::saturating_add),
+            memory::budget(),
+        )?;
 
         progress.report("Preparing the mesh", 0.6);
         let Import { soup, mut look, unit, mut sides, .. } = import;

@@ -6,6 +6,7 @@
 use std::{
     fs,
     path::{Path, PathBuf},
+    sync::atomic::{AtomicUsize, Ordering},
 };
 
 use crate::{
@@ -18,11 +19,13 @@ pub struct SideFiles<'a> {
     pub warnings: Vec<String>,
     /// Of those that were read.
     pub fingerprints: Vec<u64>,
+    /// Of all files and unpacked entries so far. One may be named any number of times.
+    bytes: AtomicUsize,
 }
 
 impl<'a> SideFiles<'a> {
     pub fn of(model: &'a Path) -> Self {
-        Self { model, warnings: Vec::new(), fingerprints: Vec::new() }
+        Self { model, warnings: Vec::new(), fingerprints: Vec::new(), bytes: AtomicUsize::new(0) }
     }
 
     pub fn warn(&mut self, warning: String) {
@@ -43,8 +46,23 @@ impl<'a> SideFiles<'a> {
         std::iter::once(folder.join(&name)).chain(found).find(|path| path.is_file())
     }
 
+    /// Counts so many more bytes, unless there is no room for them.
+    pub fn make_room(&self, bytes: u64) -> Result<(), Fault> {
+        let bytes = bytes.min(1 << 48) as usize;
+        Fault::ensure_room(
+            "what it holds and names",
+            self.bytes.fetch_add(bytes, Ordering::Relaxed) + bytes,
+            crate::memory::budget(),
+        )
+    }
+
+    pub fn read_buffer(&self, path: &Path) -> Result<Vec<u8>, Fault> {
+        self.make_room(fs::metadata(path).map_or(0, |file| file.len()))?;
+        read_bytes(path)
+    }
+
     pub fn read(&mut self, path: &Path) -> Result<Vec<u8>, Fault> {
-        read_bytes(path).inspect(|bytes| self.fingerprints.push(fingerprint(bytes)))
+        self.read_buffer(path).inspect(|bytes| self.fingerprints.push(fingerprint(bytes)))
     }
 
     /// With a warning if it is not there.

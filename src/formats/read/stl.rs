@@ -35,6 +35,7 @@ fn binary(body: &[u8], promised: usize, import: &mut Import) -> Result<(), Fault
         let place = format!("triangle {} of {promised}", records.len() + 1);
         return Err(fault_in(place, "the file is truncated; export or download it again"));
     };
+    import.ensure_room(records.len(), 0)?;
     let corners =
         records.iter().flat_map(|record| bytemuck::pod_read_unaligned::<[Vec3; 3]>(&record[12..48]));
     import.soup.positions.extend(corners.map(|corner| corner.as_dvec3()));

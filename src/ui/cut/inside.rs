@@ -10,7 +10,7 @@ use crate::{
     ui::{
         Action,
         fields::{Percent, choices, color_button, menu, resolutions, row},
-        file_flow::Purpose,
+        purpose::Purpose,
     },
 };
 

@@ -12,7 +12,7 @@ use crate::{
     ui::{
         Action, axis_gizmo,
         fields::{Percent, row, vector},
-        file_flow::Purpose,
+        purpose::Purpose,
         theme,
     },
 };

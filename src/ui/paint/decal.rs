@@ -12,8 +12,8 @@ use crate::{
     ui::{
         Action,
         fields::{Percent, choices},
-        file_flow::Purpose,
         handles::Screen,
+        purpose::Purpose,
         shortcuts as keys, theme,
     },
 };

@@ -60,7 +60,7 @@ impl PaintPanel {
                 theme::folded_section(ui, "Tip and jitter", false, |ui| {
                     let mut wants_file = false;
                     brush::edit(editor, actions, |own| wants_file = brush::texture(ui, own));
-                    actions.extend(wants_file.then_some(Action::Choose(super::file_flow::Purpose::Tip)));
+                    actions.extend(wants_file.then_some(Action::Choose(super::purpose::Purpose::Tip)));
                 });
                 theme::folded_section(ui, "Pen and hand", editor.brush().stabiliser > 0.0, |ui| {
                     brush::edit(editor, actions, |own| brush::hand(ui, own))

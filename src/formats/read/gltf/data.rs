@@ -1,6 +1,6 @@
 //! A glTF file's numbers and images, wherever they are kept. Nothing is read until it is used.
 
-use std::{borrow::Cow, cell::OnceCell, fs};
+use std::{borrow::Cow, cell::OnceCell};
 
 use base64::{Engine, prelude::BASE64_STANDARD_NO_PAD};
 
@@ -58,8 +58,11 @@ impl<'a> Data<'a> {
     fn buffer(&self, index: usize) -> Result<&[u8], Fault> {
         once(item(&self.buffers, "buffer", index)?, || {
             let Some(uri) = &self.root.buffers[index].uri else { return Ok(Cow::Borrowed(self.chunk)) };
+            let bytes = embedded(uri).map(Ok).or_else(|| {
+                Some(self.sides.read_buffer(&self.sides.find(self.sides.model, &file_name(uri))?))
+            });
             let bytes =
-                embedded(uri).or_else(|| fs::read(self.sides.find(self.sides.model, &file_name(uri))?).ok());
+                bytes.transpose().map_err(|fault| fault_in(format!("buffer {index}"), fault.to_string()))?;
             let missing = || match uri.starts_with("data:") {
                 true => "its data is not base64; export the model again".to_owned(),
                 false => format!("its file {uri:?} is missing; put it beside the model"),

@@ -18,9 +18,6 @@ use crate::{
     look::{Page, Texture},
 };
 
-/// Of one file in the archive, unpacked.
-const MOST_XML_BYTES: u64 = 1 << 34;
-const MOST_IMAGE_BYTES: u64 = 1 << 30;
 const MOST_NESTING: usize = 32;
 /// Components that are empty add no triangles to be counted.
 const MOST_USES: usize = 1 << 22;
@@ -61,7 +58,7 @@ struct Archive<'a, 'b> {
 
 impl Archive<'_, '_> {
     /// Paths are URIs, in which case makes no difference.
-    fn file(&mut self, path: &str) -> Option<impl Read> {
+    fn file(&mut self, path: &str) -> Option<Result<impl Read, Fault>> {
         let plain = |path: &str| {
             percent_encoding::percent_decode_str(path.trim_start_matches('/'))
                 .decode_utf8_lossy()
@@ -72,7 +69,9 @@ impl Archive<'_, '_> {
                 .by_index_raw(index)
                 .is_ok_and(|file| file.name().is_ok_and(|name| plain(&name) == plain(path)))
         })?;
-        self.zip.by_index(index).ok()
+        let file = self.zip.by_index(index).ok()?;
+        let size = file.size();
+        Some(self.import.sides.make_room(size).map(|()| file.take(size)))
     }
 
     fn parse<T>(
@@ -80,9 +79,11 @@ impl Archive<'_, '_> {
         path: &str,
         parse: impl FnOnce(&mut dyn std::io::BufRead) -> Result<T, String>,
     ) -> Result<T, Fault> {
-        let file = self.file(path).ok_or("it is missing from the archive, or cannot be unpacked".to_owned());
-        let parsed =
-            file.and_then(|file| parse(&mut BufReader::with_capacity(1 << 16, file.take(MOST_XML_BYTES))));
+        let file = self
+            .file(path)
+            .transpose()?
+            .ok_or("it is missing from the archive, or cannot be unpacked".to_owned());
+        let parsed = file.and_then(|file| parse(&mut BufReader::with_capacity(1 << 16, file)));
         parsed.map_err(|cause| fault_in(path, cause + "; export the model again"))
     }
 
@@ -153,10 +154,11 @@ impl Archive<'_, '_> {
             let (image, mut bytes) = (model.images.get(&id)?, Vec::new());
             let found = self
                 .file(&image.path)
-                .is_some_and(|file| file.take(MOST_IMAGE_BYTES).read_to_end(&mut bytes).is_ok());
+                .and_then(Result::ok)
+                .is_some_and(|mut file| file.read_to_end(&mut bytes).is_ok());
             if !found {
                 self.import.sides.warn(format!(
-                    "the texture {:?} is missing from the archive, so its colours are left out",
+                    "the texture {:?} is missing from the archive or too large, so its colours are left out",
                     image.path
                 ));
             }

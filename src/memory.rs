@@ -1,0 +1,24 @@
+//! How much memory there is to work in.
+
+use std::sync::LazyLock;
+
+use sysinfo::{MemoryRefreshKind, RefreshKind, System};
+
+/// In bytes: half of what the machine, a container or a shell's limit lets the process have. The other half
+/// is for the history, the GPU's pools where they share it, and other programs.
+pub fn budget() -> usize {
+    static ALL: LazyLock<u64> = LazyLock::new(|| {
+        let system = System::new_with_specifics(
+            RefreshKind::nothing().with_memory(MemoryRefreshKind::nothing().with_ram()),
+        );
+        let all = system
+            .map(|system| system.cgroup_limits().map_or(system.total_memory(), |limits| limits.total_memory));
+        #[cfg(unix)]
+        let limits = [rustix::process::Resource::As, rustix::process::Resource::Data]
+            .map(|kind| rustix::process::getrlimit(kind).current);
+        #[cfg(not(unix))]
+        let limits = [None];
+        limits.into_iter().flatten().fold(all.unwrap_or(1 << 33), u64::min)
+    });
+    usize::try_from(*ALL / 2).unwrap_or(usize::MAX)
+}

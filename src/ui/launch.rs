@@ -1,0 +1,114 @@
+//! Opening the window, and opening it again round the same editor when its GPU has failed.
+
+use std::{
+    panic::{AssertUnwindSafe, catch_unwind, resume_unwind},
+    path::PathBuf,
+    sync::{Arc, mpsc},
+    time::{Duration, Instant},
+};
+
+use resvg::{tiny_skia::Pixmap, usvg};
+
+use super::App;
+use crate::{
+    editor::{Command, Editor},
+    formats::{settings::Folders, shelf::Shelf},
+    gpu::{Gpu, GpuError},
+};
+
+pub const ICON: &str = include_str!("../../assets/octopaint.svg");
+
+/// Of the window at first, in points.
+const SIZE: [f32; 2] = [1360.0, 840.0];
+/// What the desktop's own bars and the window's title may take.
+const TRIM: f32 = 40.0;
+/// A GPU that fails so often in a row, each time this soon, is given up on.
+const HOPELESS: (u32, Duration) = (4, Duration::from_secs(20));
+
+#[derive(Debug, thiserror::Error)]
+pub enum WindowError {
+    #[error(transparent)]
+    Gpu(GpuError),
+    #[error(
+        "the window cannot be opened ({0}); start Octopaint on a desktop, or use `octopaint run` or `render`"
+    )]
+    NoDisplay(String),
+}
+
+/// Opens the editor, and returns when it is closed. However it ends, unsaved work is left for recovery.
+pub fn run(file: Option<PathBuf>, resolution: Option<u32>) -> Result<(), WindowError> {
+    let (folders, mut first, mut failures) =
+        (Folders::usual(), file.map(|path| Command::Open { path, resolution, branching: None }), 0);
+    let mut editor =
+        Editor::new(None).with_shelf(Shelf::open(folders.brushes())).with_recovery(folders.recovery.clone());
+    loop {
+        let ((heir, inheritance), since) = (mpsc::channel(), Instant::now());
+        // egui draws on the same GPU, and panics if that fails under it.
+        let ran = catch_unwind(AssertUnwindSafe(|| {
+            open_window(|context| App::new(context, editor, folders.clone(), first.take()).with_heir(heir))
+        }));
+        let failed =
+            inheritance.try_recv().ok().and_then(|editor: Editor| Some((editor.gpu_failure()?, editor)));
+        let Some((failure, survivor)) = failed else {
+            return ran.unwrap_or_else(|panic| resume_unwind(panic));
+        };
+        failures = if since.elapsed() < HOPELESS.1 { failures + 1 } else { 1 };
+        if failures >= HOPELESS.0 {
+            return Err(WindowError::Gpu(failure));
+        }
+        editor = survivor;
+    }
+}
+
+fn icon() -> egui::IconData {
+    let tree = usvg::Tree::from_str(ICON, &Default::default(), &Default::default())
+        .expect("the icon is a sound SVG");
+    let (width, height) = tree.size().to_int_size().dimensions();
+    let mut pixmap = Pixmap::new(width, height).expect("the icon has a size");
+    resvg::render(&tree, Default::default(), &mut pixmap.as_mut());
+    egui::IconData { rgba: pixmap.take_demultiplied(), width, height }
+}
+
+fn open_window(app: impl FnOnce(&eframe::CreationContext) -> App) -> Result<(), WindowError> {
+    let setup = egui_wgpu::WgpuSetupCreateNew {
+        instance_descriptor: Gpu::instance_descriptor(),
+        device_descriptor: Arc::new(|_| Gpu::device_descriptor()),
+        ..egui_wgpu::WgpuSetupCreateNew::without_display_handle()
+    };
+    let options = eframe::NativeOptions {
+        viewport: egui::ViewportBuilder::default()
+            .with_app_id("octopaint")
+            .with_icon(icon())
+            .with_inner_size(SIZE)
+            .with_min_inner_size([720.0, 480.0]),
+        wgpu_options: egui_wgpu::WgpuConfiguration { wgpu_setup: setup.into(), ..Default::default() },
+        // It would add noise to the colours that the user is judging.
+        dithering: false,
+        ..Default::default()
+    };
+    let ran = eframe::run_native(
+        "Octopaint",
+        options,
+        Box::new(|context| {
+            if let Some(window) = context.winit_window()
+                && let Some(monitor) = window.current_monitor()
+            {
+                window.set_maximized(
+                    monitor.size().to_logical::<f32>(monitor.scale_factor()).height < SIZE[1] + TRIM,
+                );
+            }
+            Ok(Box::new(app(context)))
+        }),
+    );
+    ran.map_err(|error| match error {
+        eframe::Error::Wgpu(_) => {
+            WindowError::Gpu(GpuError::NoDriver("none can draw into a window".to_owned()))
+        }
+        // winit's own text begins with a place in its source.
+        eframe::Error::WinitEventLoop(winit::error::EventLoopError::Os(error)) => {
+            let text = error.to_string();
+            WindowError::NoDisplay(text.split_once(": ").map_or(&*text, |(_, cause)| cause).to_owned())
+        }
+        other => WindowError::NoDisplay(other.to_string()),
+    })
+}
