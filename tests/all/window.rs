@@ -628,7 +628,8 @@ fn a_window_with_no_size_and_a_change_of_scale_are_harmless() {
         (vec2(1000.0, 760.0), 2.0),
         (vec2(1000.0, 760.0), 1.0),
     ] {
-        window.0.set_size(size).set_pixels_per_point(scale);
+        window.0.set_pixels_per_point(scale).step();
+        window.0.set_size(size);
         window.settle();
         window.editor().wait().unwrap();
     }
