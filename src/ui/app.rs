@@ -46,6 +46,8 @@ pub struct App {
     inspector: Inspector,
     status: StatusBar,
     help_shown: bool,
+    /// It stays set after a panic.
+    mid_frame: bool,
     title: String,
 }
 
@@ -90,6 +92,7 @@ impl App {
             inspector: Inspector::default(),
             status,
             help_shown: false,
+            mid_frame: false,
             title: String::new(),
         };
         if failure.is_none() {
@@ -334,12 +337,11 @@ impl App {
 /// This also runs after a panic, or when the display has gone.
 impl Drop for App {
     fn drop(&mut self) {
-        // A save that is half done would be cut off with the process.
-        self.files.wait_for_save(&mut self.editor);
+        self.files.wind_up(&mut self.editor);
         let kept = match self.files.may_quit() {
             true => self.editor.apply(Command::Close).map(drop),
             // The editor itself may have stopped in the middle of a change, and its last record is sound.
-            false if std::thread::panicking() && self.editor.gpu_failure().is_none() => Ok(()),
+            false if self.mid_frame && self.editor.gpu_failure().is_none() => Ok(()),
             false => self.editor.keep_safe_now(),
         };
         self.editor.give_settings(&mut self.settings);
@@ -373,6 +375,7 @@ impl eframe::App for App {
             return;
         }
         let ctx = ui.ctx().clone();
+        self.mid_frame = true;
         self.read_input(&ctx);
         let steps = self.clock.tick(&ctx, &self.editor, self.is_modal() || self.is_busy());
         self.perform(&ctx, steps.map(Action::Edit));
@@ -411,6 +414,7 @@ impl eframe::App for App {
             self.title.clone_from(&title);
             ctx.send_viewport_cmd(ViewportCommand::Title(title));
         }
+        self.mid_frame = false;
     }
 
     #[cfg(target_os = "linux")]

@@ -173,8 +173,11 @@ impl FileFlow {
         news.or(self.news.take())
     }
 
-    pub fn wait_for_save(&mut self, editor: &mut Editor) {
-        if let Some(Ok(job)) = self.running.take_if(|running| running.is_save()).map(Running::wait) {
+    /// A save would be cut off with the process, and a model would be left with coarse colours. Any other job is dropped.
+    pub fn wind_up(&mut self, editor: &mut Editor) {
+        if let Some(Ok(job)) =
+            self.running.take_if(|running| running.is_save() || running.is_sequel).map(Running::wait)
+        {
             editor.finish(job);
         }
     }

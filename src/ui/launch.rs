@@ -1,15 +1,17 @@
 //! Opening the window, and opening it again round the same editor when its GPU has failed.
 
 use std::{
-    panic::{AssertUnwindSafe, catch_unwind, resume_unwind},
+    cell::Cell,
+    panic::resume_unwind,
     path::PathBuf,
     sync::{Arc, mpsc},
     time::{Duration, Instant},
 };
 
 use resvg::{tiny_skia::Pixmap, usvg};
+use winit::{error::EventLoopError, event_loop::EventLoop, platform::run_on_demand::EventLoopExtRunOnDemand};
 
-use super::App;
+use super::{App, guard::Guard};
 use crate::{
     editor::{Command, Editor},
     formats::{settings::Folders, shelf::Shelf},
@@ -35,22 +37,43 @@ pub enum WindowError {
     NoDisplay(String),
 }
 
+impl From<EventLoopError> for WindowError {
+    fn from(error: EventLoopError) -> Self {
+        // winit's own text begins with a place in its source.
+        let text = error.to_string();
+        Self::NoDisplay(text.split_once(": ").map_or(&*text, |(_, cause)| cause).to_owned())
+    }
+}
+
 /// Opens the editor, and returns when it is closed. However it ends, unsaved work is left for recovery.
 pub fn run(file: Option<PathBuf>, resolution: Option<u32>) -> Result<(), WindowError> {
     let (folders, mut first, mut failures) =
         (Folders::usual(), file.map(|path| Command::Open { path, resolution, branching: None }), 0);
     let mut editor =
         Editor::new(None).with_shelf(Shelf::open(folders.brushes())).with_recovery(folders.recovery.clone());
+    let (mut events, window) = (EventLoop::with_user_event().build()?, Cell::new(None));
     loop {
-        let ((heir, inheritance), since) = (mpsc::channel(), Instant::now());
-        // egui draws on the same GPU, and panics if that fails under it.
-        let ran = catch_unwind(AssertUnwindSafe(|| {
-            open_window(|context| App::new(context, editor, folders.clone(), first.take()).with_heir(heir))
-        }));
+        let ((heir, inheritance), since, earlier) = (mpsc::channel(), Instant::now(), window.take());
+        let create = |context: &eframe::CreationContext| {
+            window.set(context.winit_window().map(|window| window.id()));
+            fit_the_screen(context);
+            Ok(Box::new(App::new(context, editor, folders.clone(), first.take()).with_heir(heir)) as _)
+        };
+        let mut guard = Guard {
+            eframe: Ok(eframe::create_native("Octopaint", options(), Box::new(create), &events)),
+            earlier,
+        };
+        let ran = events.run_app_on_demand(&mut guard);
+        let panic = guard.into_panic();
         let failed =
             inheritance.try_recv().ok().and_then(|editor: Editor| Some((editor.gpu_failure()?, editor)));
         let Some((failure, survivor)) = failed else {
-            return ran.unwrap_or_else(|panic| resume_unwind(panic));
+            if let Some(panic) = panic {
+                resume_unwind(panic);
+            }
+            ran?;
+            let no_driver = GpuError::NoDriver("none can draw into a window".to_owned());
+            return window.get().map(drop).ok_or(WindowError::Gpu(no_driver));
         };
         failures = if since.elapsed() < HOPELESS.1 { failures + 1 } else { 1 };
         if failures >= HOPELESS.0 {
@@ -69,13 +92,13 @@ fn icon() -> egui::IconData {
     egui::IconData { rgba: pixmap.take_demultiplied(), width, height }
 }
 
-fn open_window(app: impl FnOnce(&eframe::CreationContext) -> App) -> Result<(), WindowError> {
+fn options() -> eframe::NativeOptions {
     let setup = egui_wgpu::WgpuSetupCreateNew {
         instance_descriptor: Gpu::instance_descriptor(),
         device_descriptor: Arc::new(|_| Gpu::device_descriptor()),
         ..egui_wgpu::WgpuSetupCreateNew::without_display_handle()
     };
-    let options = eframe::NativeOptions {
+    eframe::NativeOptions {
         viewport: egui::ViewportBuilder::default()
             .with_app_id("octopaint")
             .with_icon(icon())
@@ -85,30 +108,14 @@ fn open_window(app: impl FnOnce(&eframe::CreationContext) -> App) -> Result<(), 
         // It would add noise to the colours that the user is judging.
         dithering: false,
         ..Default::default()
-    };
-    let ran = eframe::run_native(
-        "Octopaint",
-        options,
-        Box::new(|context| {
-            if let Some(window) = context.winit_window()
-                && let Some(monitor) = window.current_monitor()
-            {
-                window.set_maximized(
-                    monitor.size().to_logical::<f32>(monitor.scale_factor()).height < SIZE[1] + TRIM,
-                );
-            }
-            Ok(Box::new(app(context)))
-        }),
-    );
-    ran.map_err(|error| match error {
-        eframe::Error::Wgpu(_) => {
-            WindowError::Gpu(GpuError::NoDriver("none can draw into a window".to_owned()))
-        }
-        // winit's own text begins with a place in its source.
-        eframe::Error::WinitEventLoop(winit::error::EventLoopError::Os(error)) => {
-            let text = error.to_string();
-            WindowError::NoDisplay(text.split_once(": ").map_or(&*text, |(_, cause)| cause).to_owned())
-        }
-        other => WindowError::NoDisplay(other.to_string()),
-    })
+    }
+}
+
+fn fit_the_screen(context: &eframe::CreationContext) {
+    if let Some(window) = context.winit_window()
+        && let Some(monitor) = window.current_monitor()
+    {
+        window
+            .set_maximized(monitor.size().to_logical::<f32>(monitor.scale_factor()).height < SIZE[1] + TRIM);
+    }
 }

@@ -9,6 +9,7 @@ mod dialogs;
 mod export_panel;
 mod fields;
 mod file_flow;
+mod guard;
 mod guides;
 mod handles;
 mod icons;
