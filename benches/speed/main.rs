@@ -4,6 +4,7 @@
 
 mod exchange;
 mod kit;
+mod safety;
 mod seeing;
 
 use std::{
@@ -28,9 +29,9 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 type Result<T = ()> = std::result::Result<T, Box<dyn Error>>;
 
-const GROUPS: [&str; 11] = [
+const GROUPS: [&str; 12] = [
     "strokes", "brushes", "layers", "jobs", "readers", "exports", "frames", "sections", "liquid", "crowd",
-    "seeing",
+    "seeing", "safety",
 ];
 const RUNS: usize = 5;
 const SIZE: UVec2 = UVec2::new(1280, 720);
@@ -281,7 +282,7 @@ fn main() -> Result {
     wanted("layers").then(|| kit::layers(&mut bench)).transpose()?;
     bench.script("Tool(Brush)")?;
     wanted("readers").then(|| exchange::readers(&mut bench, folder.path())).transpose()?;
-    ["jobs", "exports", "frames", "sections", "crowd", "seeing"]
+    ["jobs", "exports", "frames", "sections", "crowd", "seeing", "safety"]
         .into_iter()
         .any(wanted)
         .then(|| painting(&mut bench, &painted))
@@ -296,6 +297,7 @@ fn main() -> Result {
     wanted("frames").then(|| frames(&mut bench, &painted)).transpose()?;
     wanted("sections").then(|| sections(&mut bench, &painted)).transpose()?;
     wanted("seeing").then(|| seeing::seeing(&mut bench, &painted)).transpose()?;
+    wanted("safety").then(|| safety::safety(&mut bench, &painted)).transpose()?;
     wanted("liquid").then(|| liquid(&mut bench)).transpose()?;
     wanted("crowd").then(|| exchange::crowd(&mut bench, &painted)).transpose().map(drop)
 }
