@@ -14,8 +14,15 @@ pub fn budget() -> usize {
         let all = system
             .map(|system| system.cgroup_limits().map_or(system.total_memory(), |limits| limits.total_memory));
         #[cfg(unix)]
-        let limits = [rustix::process::Resource::As, rustix::process::Resource::Data]
-            .map(|kind| rustix::process::getrlimit(kind).current);
+        let limits = {
+            use rustix::process::{Resource, getrlimit};
+            // A graphics driver and the threads' stacks map so much that they never use.
+            const MAPPED: u64 = 3 << 29;
+            [
+                getrlimit(Resource::As).current.map(|all| all.saturating_sub(MAPPED).max(all / 4)),
+                getrlimit(Resource::Data).current,
+            ]
+        };
         #[cfg(not(unix))]
         let limits = [None];
         limits.into_iter().flatten().fold(all.unwrap_or(1 << 33), u64::min)

@@ -74,7 +74,6 @@ impl Document {
                 .collect();
             let mut y = 0.0;
             for (index, &&(label, pin)) in own.iter().enumerate() {
-                y = pin.y.min(size.y - line * (own.len() - index) as f64).max(y + line);
                 let text: String =
                     label.text.replace(|letter: char| letter.is_control() || letter.is_whitespace(), " ");
                 // No font is at hand here. Letters beyond the alphabets are about square.
@@ -87,6 +86,9 @@ impl Document {
                 } else {
                     (right + gap).min(size.x - width - gap)
                 };
+                // Text that the picture's edge pushes over its own pin stands above that.
+                let wanted = if (x < pin.x) == leftwards { pin.y } else { pin.y - 1.5 * line };
+                y = wanted.min(size.y - line * (own.len() - index) as f64).max(y + line);
                 placed.push(PlacedLabel { text, pin, end: DVec2::new(x, y), leftwards });
             }
         }

@@ -33,7 +33,7 @@ impl Default for DisplaySettings {
         Self {
             shading: Shading::default(),
             branching: Branching::default(),
-            gpu_budget: 1 << 30,
+            gpu_budget: (crate::memory::budget() as u64 / 2).min(1 << 30),
             distant_textures: true,
             culling: true,
         }

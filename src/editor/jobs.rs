@@ -39,6 +39,7 @@ enum Task {
     Save {
         snapshot: Box<project::Snapshot>,
         path: PathBuf,
+        backs_up: bool,
         state: Box<SavedState>,
     },
     /// On a copy of the editor.
@@ -86,6 +87,9 @@ impl Source {
             Self::Sample(sample) => {
                 let opened = project::read(sample.project, opening.room, progress);
                 Ok((opened.map_err(|fault| fault.of(Path::new(sample.name)))?, origin(None, false), None))
+            }
+            Self::Damaged(path) if project::is_journal(path) => {
+                Ok((Self::Journal(path.clone()).open(opening, progress)?.0, origin(None, true), None))
             }
             Self::Damaged(path) => {
                 let opened =
@@ -189,8 +193,8 @@ impl Job {
                     layer_height,
                 })
             }
-            Task::Save { snapshot, path, state } => Finished::Saved {
-                bytes: snapshot.save(&path, progress)?,
+            Task::Save { snapshot, path, backs_up, state } => Finished::Saved {
+                bytes: snapshot.save(&path, backs_up, progress)?,
                 stamp: Stamp::of(&path),
                 path,
                 state,
@@ -225,11 +229,19 @@ impl Editor {
                 )
             }
             Command::Save { path } => {
+                // Saving the same work again would only push its last version out.
+                let backs_up =
+                    self.has_unsaved_work() || self.source() != Some(path) || self.has_changed_on_disk(path);
                 let Workspace { document, liquid, .. } =
                     self.workspace.as_mut().ok_or(CommandError::NoDocument)?;
                 let snapshot = project::Snapshot::new(document, self.view.camera, liquid.keep().clone());
                 let state = Box::new(SavedState::of(document, liquid));
-                return Ok(Some(Job(Task::Save { snapshot: Box::new(snapshot), path: path.clone(), state })));
+                return Ok(Some(Job(Task::Save {
+                    snapshot: Box::new(snapshot),
+                    path: path.clone(),
+                    backs_up,
+                    state,
+                })));
             }
             &Command::ExportSlices { ref path, axis, resolution, layer_height, skin } => {
                 let document = self.document()?;

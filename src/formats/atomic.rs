@@ -10,24 +10,24 @@ use tempfile::NamedTempFile;
 
 use super::{Fault, FileError};
 
-const DRAFT_PREFIX: &str = ".octopaint-";
+const DRAFT_SUFFIX: &str = ".octopaint-draft";
 
 /// Returns the file's size.
 pub fn write(path: &Path, contents: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<u64, FileError> {
     Draft::new(path, contents).and_then(Draft::commit).map_err(|error| Fault::Unwritable(error).of(path))
 }
 
-/// The same, and the old file stays under its name with a further extension.
-pub fn write_with_backup(
+/// The same, and it clears away what killed writers have left. Given a further extension, the old file stays under that.
+pub fn write_tidily(
     path: &Path,
-    extension: &str,
+    backup: Option<&str>,
     contents: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> Result<u64, FileError> {
     let replace = || {
         let target = target_of(path)?;
         remove_stale_drafts(folder_of(&target));
         let draft = Draft::new(path, contents)?;
-        if target.is_file() {
+        if let Some(extension) = backup.filter(|_| target.is_file()) {
             back_up(&target, extension)?;
         }
         draft.commit()
@@ -64,7 +64,7 @@ fn folder_of(target: &Path) -> &Path {
 
 fn drafts() -> tempfile::Builder<'static, 'static> {
     let mut builder = tempfile::Builder::new();
-    builder.prefix(DRAFT_PREFIX);
+    builder.suffix(DRAFT_SUFFIX);
     builder
 }
 
@@ -72,7 +72,7 @@ fn drafts() -> tempfile::Builder<'static, 'static> {
 fn remove_stale_drafts(folder: &Path) {
     for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
         let is_stale = |file: File| file.metadata().is_ok_and(|own| own.len() > 0) && file.try_lock().is_ok();
-        let is_draft = entry.file_name().to_string_lossy().starts_with(DRAFT_PREFIX)
+        let is_draft = entry.file_name().to_string_lossy().ends_with(DRAFT_SUFFIX)
             && entry.file_type().is_ok_and(|kind| kind.is_file());
         if is_draft && File::open(entry.path()).is_ok_and(is_stale) {
             _ = fs::remove_file(entry.path());

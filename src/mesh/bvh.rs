@@ -99,7 +99,8 @@ impl Bvh {
     }
 
     /// Finds the cheapest triangle that costs under `least`. `bound` is a cost that nothing in a box can beat.
-    pub(super) fn cheapest<T>(
+    #[inline(always)]
+    pub fn cheapest<T>(
         &self,
         mut least: f32,
         bound: impl Fn(Vec3A, Vec3A) -> f32,
@@ -113,10 +114,9 @@ impl Bvh {
                 continue;
             }
             if !node.is_leaf() {
-                let [a, b] = [node.first_index, node.first_index + 1].map(|child| {
-                    let aabb = self.nodes[child as usize].aabb();
-                    (bound(aabb.min, aabb.max), child)
-                });
+                let [a, b] = [node.first_index, node.first_index + 1];
+                let [first, second] = [self.nodes[a as usize].aabb(), self.nodes[b as usize].aabb()];
+                let [a, b] = [(bound(first.min, first.max), a), (bound(second.min, second.max), b)];
                 stack.extend_from_slice(&if a.0 < b.0 { [b, a] } else { [a, b] });
             } else if let Some((cost, found)) = cost(node.first_index).filter(|c| c.0 < least) {
                 (least, best) = (cost, Some(found));

@@ -289,7 +289,9 @@ impl App {
             return;
         };
         let pointed = self.pointed(ui.ctx()).filter(|_| matches!(self.panels.tab, Tab::Cut | Tab::Scene));
-        let part = pointed.map(|hit| document.part_name(document.part_of(&hit)));
+        let part = pointed
+            .filter(|_| document.parts().nth(1).is_some())
+            .map(|hit| document.part_name(document.part_of(&hit)));
         Panel::bottom("status")
             .frame(theme::bar())
             .show(ui, |ui| self.status.show(ui, editor, self.files.running(), part));

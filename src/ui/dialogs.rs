@@ -75,10 +75,11 @@ pub fn failure(ctx: &Context, message: &str) -> Option<Answer> {
     ask(ctx, "That did not work", &[("OK", Answer::Yes)], |ui| _ = ui.label(message))
 }
 
-pub fn damaged(ctx: &Context, message: &str) -> Option<Answer> {
-    ask(ctx, "The project is damaged", &[("Rescue", Answer::Yes), ("Cancel", Answer::Cancel)], |ui| {
-        ui.label(message);
-        ui.weak("Rescue opens all that is intact, to be saved under a new name. The file stays as it is.");
+pub fn damaged(ctx: &Context, name: &str, how: &str, has_backup: bool) -> Option<Answer> {
+    let buttons = [("Rescue", Answer::Yes), ("Cancel", Answer::Cancel), ("Open the backup", Answer::Other)];
+    ask(ctx, &format!("“{name}” is damaged"), &buttons[..2 + usize::from(has_backup)], |ui| {
+        ui.label("Rescue opens all that is intact, to be saved under a new name. The file stays as it is.");
+        ui.weak(status_bar::sentence(how));
     })
 }
 
@@ -89,16 +90,28 @@ pub fn changed_on_disk(ctx: &Context, name: &str) -> Option<Answer> {
     })
 }
 
-pub fn recover(ctx: &Context, work: &Abandoned) -> Option<Answer> {
+pub fn discard(ctx: &Context, work: &Abandoned) -> Option<Answer> {
+    ask(ctx, "Discard it for good?", &[("Cancel", Answer::Yes), ("Discard", Answer::Other)], |ui| {
+        ui.label(format!("The unsaved changes to “{}” cannot be got back afterwards.", work.name));
+    })
+}
+
+pub fn recover(ctx: &Context, work: &Abandoned, others: usize) -> Option<Answer> {
     let ago = match work.time.elapsed().unwrap_or_default().as_secs() / 60 {
         ..2 => "a moment".to_owned(),
         minutes @ ..120 => format!("{minutes} minutes"),
         minutes @ ..2880 => format!("{} hours", minutes / 60),
         minutes => format!("{} days", minutes / 1440),
     };
-    let buttons = [("Recover", Answer::Yes), ("Later", Answer::Cancel), ("Discard", Answer::Other)];
+    let buttons = [("Recover", Answer::Yes), ("Later", Answer::Cancel), ("Discard…", Answer::Other)];
     ask(ctx, &format!("Recover “{}”?", work.name), &buttons, |ui| {
         ui.label(format!("Octopaint stopped {ago} ago, while this had changes that were not saved."));
+        work.source.iter().for_each(|path| _ = ui.weak(path.display().to_string()));
+        if others > 0 {
+            ui.label(format!(
+                "There is unsaved work from {others} more, under Recover unsaved work in the File menu."
+            ));
+        }
     })
 }
 

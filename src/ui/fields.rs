@@ -50,8 +50,11 @@ pub fn menu<T: PartialEq>(
     text: impl Fn(&T) -> String,
 ) {
     row(ui, label, tooltip, |ui, id| {
-        let menu =
-            ComboBox::from_id_salt(label).width(ui.available_width()).truncate().selected_text(text(chosen));
+        let menu = ComboBox::from_id_salt(label)
+            .width(ui.available_width())
+            .height(400.0)
+            .truncate()
+            .selected_text(text(chosen));
         let menu = menu.show_ui(ui, |ui| {
             for option in options {
                 let text = text(&option);

@@ -42,11 +42,12 @@ enum Prompt {
     Overwrite(Box<Export>, Vec<PathBuf>),
     Warnings(Vec<String>),
     Failure(String),
-    /// The message, and the project.
+    /// What is wrong, and the project.
     Damaged(String, PathBuf),
     ChangedOnDisk(PathBuf),
     /// The last is asked about first.
     Recover(Vec<Abandoned>),
+    Discard(Vec<Abandoned>),
 }
 
 pub struct FileFlow {
@@ -202,10 +203,10 @@ impl FileFlow {
                 return None;
             }
             (
-                Err(error @ CommandError::File(FileError { fault: Fault::Damaged(_), .. })),
+                Err(CommandError::File(FileError { fault: Fault::Damaged(how), .. })),
                 Command::Open { path, .. },
             ) => {
-                self.prompt = Some(Prompt::Damaged(error.to_string(), path.clone()));
+                self.prompt = Some(Prompt::Damaged(how, path.clone()));
                 return None;
             }
             (Err(error), _) => {
@@ -253,9 +254,14 @@ impl FileFlow {
             Prompt::Overwrite(_, paths) => dialogs::replace(ctx, paths),
             Prompt::Warnings(warnings) => dialogs::warnings(ctx, warnings),
             Prompt::Failure(message) => dialogs::failure(ctx, message),
-            Prompt::Damaged(message, _) => dialogs::damaged(ctx, message),
+            Prompt::Damaged(how, path) => {
+                dialogs::damaged(ctx, &menu::file_name(path), how, backup_of(path).is_file())
+            }
             Prompt::ChangedOnDisk(path) => dialogs::changed_on_disk(ctx, &menu::file_name(path)),
-            Prompt::Recover(abandoned) => abandoned.last().and_then(|work| dialogs::recover(ctx, work)),
+            Prompt::Recover(abandoned) => {
+                abandoned.split_last().and_then(|(work, others)| dialogs::recover(ctx, work, others.len()))
+            }
+            Prompt::Discard(abandoned) => abandoned.last().and_then(|work| dialogs::discard(ctx, work)),
         };
         let Some(answer) = answer else { return };
         ctx.request_repaint();
@@ -275,23 +281,28 @@ impl FileFlow {
                 self.start(editor, Command::Export(Box::new(Export { overwrite: true, ..*export })))
             }
             (Some(Prompt::Damaged(_, path)), Answer::Yes) => self.start(editor, Command::Rescue { path }),
+            (Some(Prompt::Damaged(_, path)), Answer::Other) => {
+                self.start(editor, Command::open(backup_of(&path)))
+            }
             (Some(Prompt::ChangedOnDisk(_)), Answer::Yes) => self.ask_system(editor, Purpose::Save),
             (Some(Prompt::ChangedOnDisk(path)), Answer::Other) => {
                 self.start_now(editor, Command::Save { path })
             }
-            (Some(Prompt::Recover(mut abandoned)), answer) => match (abandoned.pop(), answer) {
-                (Some(work), Answer::Yes) => {
-                    self.departure = Some(Departure::By(Command::Recover { path: work.path }))
-                }
-                (work, _) => {
-                    let unwanted = work.filter(|_| answer == Answer::Other);
-                    unwanted
-                        .and_then(|work| Claim::new(&work.path).ok())
-                        .into_iter()
-                        .for_each(Claim::discard);
-                    self.ask_about(abandoned);
-                }
-            },
+            (Some(Prompt::Recover(mut abandoned)), Answer::Yes) => {
+                self.departure =
+                    abandoned.pop().map(|work| Departure::By(Command::Recover { path: work.path }))
+            }
+            (Some(Prompt::Recover(abandoned)), Answer::Other) => {
+                self.prompt = Some(Prompt::Discard(abandoned))
+            }
+            (Some(Prompt::Recover(abandoned)), Answer::Cancel) => {
+                self.ask_about(abandoned[..abandoned.len() - 1].to_vec())
+            }
+            (Some(Prompt::Discard(mut abandoned)), answer) => {
+                let unwanted = abandoned.pop_if(|_| answer == Answer::Other);
+                unwanted.and_then(|work| Claim::new(&work.path).ok()).into_iter().for_each(Claim::discard);
+                self.ask_about(abandoned);
+            }
             _ => self.give_up(None),
         }
     }
@@ -425,4 +436,8 @@ impl FileFlow {
         let again = self.last_typed.clone().filter(|_| purpose == Purpose::Open);
         self.prompt = Some(Prompt::TypedPath { purpose, text: again.unwrap_or(path.display().to_string()) });
     }
+}
+
+fn backup_of(project: &std::path::Path) -> PathBuf {
+    project.with_added_extension(project::BACKUP_EXTENSION)
 }

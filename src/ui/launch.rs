@@ -23,7 +23,7 @@ pub const ICON: &str = include_str!("../../assets/octopaint.svg");
 /// Of the window at first, in points.
 const SIZE: [f32; 2] = [1360.0, 840.0];
 /// What the desktop's own bars and the window's title may take.
-const TRIM: f32 = 40.0;
+const TRIM: f32 = 56.0;
 /// A GPU that fails so often in a row, each time this soon, is given up on.
 const HOPELESS: (u32, Duration) = (4, Duration::from_secs(20));
 
@@ -31,6 +31,10 @@ const HOPELESS: (u32, Duration) = (4, Duration::from_secs(20));
 pub enum WindowError {
     #[error(transparent)]
     Gpu(GpuError),
+    #[error(
+        "{0}, and the window cannot be opened again; the next start will offer any work that was not saved"
+    )]
+    GpuFailed(GpuError),
     #[error(
         "the window cannot be opened ({0}); start Octopaint on a desktop, or use `octopaint run` or `render`"
     )]
@@ -51,7 +55,8 @@ pub fn run(file: Option<PathBuf>, resolution: Option<u32>) -> Result<(), WindowE
         (Folders::usual(), file.map(|path| Command::Open { path, resolution, branching: None }), 0);
     let mut editor =
         Editor::new(None).with_shelf(Shelf::open(folders.brushes())).with_recovery(folders.recovery.clone());
-    let (mut events, window) = (EventLoop::with_user_event().build()?, Cell::new(None));
+    let (mut events, window, mut last_failure) =
+        (EventLoop::with_user_event().build()?, Cell::new(None), None);
     loop {
         let ((heir, inheritance), since, earlier) = (mpsc::channel(), Instant::now(), window.take());
         let create = |context: &eframe::CreationContext| {
@@ -73,13 +78,16 @@ pub fn run(file: Option<PathBuf>, resolution: Option<u32>) -> Result<(), WindowE
             }
             ran?;
             let no_driver = GpuError::NoDriver("none can draw into a window".to_owned());
-            return window.get().map(drop).ok_or(WindowError::Gpu(no_driver));
+            return window
+                .get()
+                .map(drop)
+                .ok_or(last_failure.map_or(WindowError::Gpu(no_driver), WindowError::GpuFailed));
         };
         failures = if since.elapsed() < HOPELESS.1 { failures + 1 } else { 1 };
         if failures >= HOPELESS.0 {
-            return Err(WindowError::Gpu(failure));
+            return Err(WindowError::GpuFailed(failure));
         }
-        editor = survivor;
+        (editor, last_failure) = (survivor, Some(failure));
     }
 }
 
@@ -103,7 +111,7 @@ fn options() -> eframe::NativeOptions {
             .with_app_id("octopaint")
             .with_icon(icon())
             .with_inner_size(SIZE)
-            .with_min_inner_size([720.0, 480.0]),
+            .with_min_inner_size([600.0, 300.0]),
         wgpu_options: egui_wgpu::WgpuConfiguration { wgpu_setup: setup.into(), ..Default::default() },
         // It would add noise to the colours that the user is judging.
         dithering: false,
@@ -115,7 +123,10 @@ fn fit_the_screen(context: &eframe::CreationContext) {
     if let Some(window) = context.winit_window()
         && let Some(monitor) = window.current_monitor()
     {
-        window
-            .set_maximized(monitor.size().to_logical::<f32>(monitor.scale_factor()).height < SIZE[1] + TRIM);
+        let screen = monitor.size().to_logical::<f32>(monitor.scale_factor());
+        _ = window.request_inner_size(winit::dpi::LogicalSize::new(
+            SIZE[0].min(screen.width - 4.0),
+            SIZE[1].min(screen.height - TRIM),
+        ));
     }
 }

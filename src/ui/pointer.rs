@@ -18,7 +18,7 @@ const ZOOM_PER_POINT: f64 = 1.005;
 
 pub const HELP: [(&str, &str); 7] = [
     ("Use the tool", "Left button"),
-    ("Straight line", "Shift + drag, or Shift + click from the last stroke"),
+    ("Straight line", "Shift + drag, or Shift + click"),
     ("Take a colour, or a clone's source", "Ctrl + click"),
     ("Orbit", "Right or middle drag, Alt + drag"),
     ("Pan", "The same with Shift, Space + drag"),

@@ -9,6 +9,9 @@ use crate::{
     view::UpAxis,
 };
 
+/// In a viewport of fewer points across, the groups stand one above another.
+const NARROW: f32 = 640.0;
+
 /// Beyond lit and unlit, each with its name and what it is for.
 const MODES: [(Shading, &str, &str); 8] = [
     (Shading::Clay, "Clay", "The shape with no paint"),
@@ -64,18 +67,21 @@ pub fn show(ctx: &Context, viewport: Rect, editor: &Editor, actions: &mut Vec<Ac
     ];
     Area::new(Id::unique("view bar")).fixed_pos(viewport.min + vec2(10.0, 10.0)).show(ctx, |ui| {
         ui.visuals_mut().selection.bg_fill = theme::HOVERED;
-        ui.horizontal(|ui| {
+        let across = egui::Layout::left_to_right(egui::Align::Min);
+        ui.with_layout(if viewport.width() < NARROW { egui::Layout::default() } else { across }, |ui| {
             for (index, group) in groups.into_iter().enumerate() {
                 theme::floating().show(ui, |ui| {
-                    ui.spacing_mut().item_spacing.x = 2.0;
-                    for (text, selected, tooltip, action) in group {
-                        if theme::choice(ui, *selected, text, tooltip) && !selected {
-                            actions.push(action.clone());
+                    ui.horizontal(|ui| {
+                        ui.spacing_mut().item_spacing.x = 2.0;
+                        for (text, selected, tooltip, action) in group {
+                            if theme::choice(ui, *selected, text, tooltip) && !selected {
+                                actions.push(action.clone());
+                            }
                         }
-                    }
-                    if index == 0 {
-                        more_modes(ui, shading, actions);
-                    }
+                        if index == 0 {
+                            more_modes(ui, shading, actions);
+                        }
+                    })
                 });
             }
         });

@@ -23,6 +23,9 @@ use crate::{
 
 const TILE: usize = 32;
 
+/// Finding a tile's farthest pixel costs about as much as drawing one triangle.
+const TRIANGLES_PER_LOOK: u32 = 8;
+
 /// The side of a pixel in perspective, in texels, is at most this, and more than half of it.
 const COARSEST_PIXEL: f32 = 1.5;
 
@@ -196,20 +199,42 @@ impl Tile {
                 walls * ((min + max) * 0.5).extend(1.0) + outward * ((max - min) * 0.5).extend(0.0);
             furthest_in.cmpge(Vec4::ZERO).all()
         };
-        let (mut walk, whole) = (mesh.bvh().walk(), Clip::default());
-        while let Some(triangle) = walk.next(shows) {
-            let clip = match cutaway.treatment(mesh, triangle) {
-                Treatment::Cut => &cutaway.clip,
-                Treatment::Uncut => &whole,
-                Treatment::Hidden => continue,
-            };
-            self.draw(simd, &project, mesh.corners(triangle), clip, front);
-        }
+        // From front to back, until what is left lies behind every pixel.
+        let (whole, depth, mut drawn) = (Clip::default(), project.row(3).as_vec4(), 0u32);
+        let nearest = |min: Vec3A, max: Vec3A| {
+            let corner = Vec3A::select(Vec3A::from_vec4(depth).cmpgt(Vec3A::ZERO), min, max);
+            if shows(min, max) { depth.dot(corner.extend(1.0)) - 1.0 } else { NOTHING }
+        };
+        mesh.bvh().cheapest(
+            NOTHING,
+            nearest,
+            #[inline(always)]
+            |triangle| {
+                let clip = match cutaway.treatment(mesh, triangle) {
+                    Treatment::Cut => &cutaway.clip,
+                    Treatment::Uncut => &whole,
+                    Treatment::Hidden => return None,
+                };
+                self.draw(simd, &project, mesh.corners(triangle), clip, front);
+                drawn += 1;
+                if drawn.is_multiple_of(TRIANGLES_PER_LOOK) { Some((self.farthest(simd), ())) } else { None }
+            },
+        );
         let mut caps = caps.map(Bvh::walk);
         while let Some(cap) = caps.as_mut().and_then(|walk| walk.next(shows)) {
             self.draw(simd, &project, cutaway.caps[cap as usize], &whole, front);
         }
     }
+
+    #[inline(always)]
+    fn farthest<S: Simd>(&self, simd: S) -> f32 {
+        let mut most = splat(simd, 0.0);
+        for pixels in &self.0 {
+            most = most.max(f32x16::load_array_ref(simd, pixels).abs());
+        }
+        most.to_array().into_iter().fold(0.0, f32::max)
+    }
+
     /// `project` leads from the cube to `(x, y, w, depth)`.
     #[inline(always)]
     fn draw<S: Simd>(

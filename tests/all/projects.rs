@@ -154,7 +154,7 @@ fn a_project_holds_several_models_each_with_its_own_tree() {
     };
     let document = Document::new(vec![model(-1.0, 4), model(1.0, 5)]);
     Snapshot::new(&document, Default::default(), Default::default())
-        .save(&studio.path("two.ron"), &Progress::default())
+        .save(&studio.path("two.ron"), true, &Progress::default())
         .unwrap();
     studio.run(
         r##"Open(path: "$/two.ron"), Camera(eye: (0, 0, 5), ortho_height: 4, size: (400, 400)),
@@ -208,7 +208,7 @@ fn two_models_interfere_like_two_parts() {
     };
     let document = Document::new(vec![model(0.0), model(0.75)]);
     Snapshot::new(&document, Default::default(), Default::default())
-        .save(&studio.path("two.ron"), &Progress::default())
+        .save(&studio.path("two.ron"), true, &Progress::default())
         .unwrap();
     studio.run(r#"Open(path: "$/two.ron"), Section(plane: 2)"#);
     let measures = crate::sections::measure(&mut studio, 2);

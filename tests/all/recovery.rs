@@ -209,3 +209,17 @@ fn two_editors_that_are_killed_in_long_strokes_lose_under_five_seconds() {
         assert_eq!(points.map(|x| studio.color(x, 0.0, (1.0 - x * x).sqrt())), [RED, RED, WHITE]);
     }
 }
+
+#[test]
+fn a_damaged_journal_is_kept_and_offered() {
+    let (folder, copies) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+    let mut studio = guarded(Studio::with(&ball(), 32), folder.path());
+    studio.editor.keep_safe_now().unwrap();
+    let (whole, copy) =
+        (fs::read_to_string(&journals(folder.path())[0]).unwrap(), copies.path().join("a.recovery"));
+    for (old, new, opens) in [("\"Paint\"", "\"Pain!\"", true), ("models:", "modeks:", false)] {
+        fs::write(&copy, whole.replace(old, new)).unwrap();
+        assert!(abandoned(copies.path()).len() == 1 && copy.exists());
+        assert_eq!(Editor::new(None).apply(Command::Rescue { path: copy.clone() }).is_ok(), opens);
+    }
+}

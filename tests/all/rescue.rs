@@ -48,7 +48,7 @@ fn damage_costs_only_the_piece_that_it_is_in() {
         bytes
     };
     for byte in [b'A', b'"', b'\n', b'\\', 0, 0xff] {
-        assert!(rescued(&mut studio, &spoiled("texels", 0, byte)).contains("of layer \"Paint\""));
+        assert!(rescued(&mut studio, &spoiled("texels", 0, byte)).contains("layer \"Paint\" has lost"));
         assert_eq!(probes(&mut studio), [WHITE, BLACK, BLACK], "{byte}");
         assert!(studio.editor.document().unwrap().setup().sections.planes[1].is_some());
     }

@@ -19,7 +19,9 @@ fn names(studio: &Studio) -> Vec<String> {
 fn the_version_before_is_kept_and_opens() {
     let mut studio = Studio::with(&ball(), 64);
     studio.run(r##"Save(path: "$/a.ron"), Fill(color: "#000000"), Save(path: "$/a.ron"), Fill(), Save(path: "$/a.ron")"##);
-    assert_eq!(names(&studio), ["a.ron", "a.ron.bak", "model.obj"]);
+    fs::write(studio.path(".octopaint-notes.txt"), "mine").unwrap();
+    studio.run(r#"Navigate(Frame), Save(path: "$/a.ron")"#);
+    assert_eq!(names(&studio), [".octopaint-notes.txt", "a.ron", "a.ron.bak", "model.obj"]);
     for (name, color) in [("a.ron", RED), ("a.ron.bak", BLACK)] {
         studio.apply(Command::open(studio.path(name))).unwrap();
         assert_eq!(studio.color(0.0, 0.0, 1.0), color);
@@ -44,11 +46,17 @@ fn a_change_on_disk_is_noticed_and_our_own_save_is_none() {
 #[test]
 fn a_kill_in_the_middle_of_a_save_leaves_a_whole_file_and_a_whole_backup() {
     let mut studio = Studio::with(&ball(), 512);
-    studio.run(&format!(r#"{PATTERN}, Save(path: "$/a.ron"), Save(path: "$/a.ron")"#));
+    studio.run(&format!(
+        r#"{PATTERN}, Save(path: "$/a.ron"), Palette(colors: ["102030"]), Save(path: "$/a.ron")"#
+    ));
     let (painted, mut chance, mut caught) = (studio.paint(), fastrand::Rng::with_seed(1), 0);
     fs::write(
         studio.path("saves.ron"),
-        format!(r#"[Open(path: "a.ron"), {}]"#, r#"Save(path: "a.ron"),"#.repeat(5000)),
+        format!(
+            r#"[Open(path: "a.ron"), {}]"#,
+            r#"PortalDepth(depth: 1), Save(path: "a.ron"), PortalDepth(depth: 2), Save(path: "a.ron"),"#
+                .repeat(3000)
+        ),
     )
     .unwrap();
     let drafts =

@@ -592,6 +592,7 @@ fn the_next_start_offers_unsaved_work_and_remembers_the_files_and_the_brush() {
     drop(window);
 
     let mut window = Window::open_with(folders, None);
+    window.click("Discard…");
     window.click("Discard");
     window.click("ball.ron");
     assert!(
@@ -613,7 +614,7 @@ fn a_file_that_has_changed_is_asked_about_and_a_damaged_one_is_rescued() {
     std::fs::write(studio.path("cut.ron"), &theirs[..theirs.len() - 50]).unwrap();
     window.drop_file(studio.path("cut.ron"));
     window.click("Rescue");
-    assert!(window.shows("Left out") && window.editor().has_unsaved_work());
+    assert!(window.shows("Damaged: ") && window.editor().has_unsaved_work());
 }
 
 #[test]
@@ -636,4 +637,15 @@ fn a_window_with_no_size_and_a_change_of_scale_are_harmless() {
     window.click("#2e6b3a");
     window.paint(&[Vec2::ZERO]);
     assert!(window.colors([Vec2::ZERO]) == [[0x2e, 0x6b, 0x3a]] && window.editor().view().camera == before);
+}
+
+#[test]
+fn what_is_typed_after_a_label_is_pinned_is_its_text() {
+    let (mut window, _studio) = Window::with_ball();
+    window.key(Modifiers::SHIFT, Key::T);
+    window.paint(&[Vec2::ZERO]);
+    window.0.input_mut().events.push(Event::Text("Cup wall".to_owned()));
+    window.key(Modifiers::NONE, Key::A);
+    let document = window.editor().document().unwrap();
+    assert!(document.setup().labels[0].text == "Cup wall" && !document.active_model().skin.is_alpha_locked());
 }

@@ -27,7 +27,7 @@ use crate::{
     tree::Detail,
 };
 
-pub const JOURNAL_EXTENSION: &str = "recovery";
+const JOURNAL_EXTENSION: &str = "recovery";
 
 /// A journal is begun again when it has so many records, or has outgrown twice its first by so many bytes.
 const MOST_RECORDS: usize = 500;
@@ -122,13 +122,16 @@ impl Claim {
         io::Read::read_to_end(&mut &self.file, &mut bytes)?;
         let (settings, chunks): (Vec<&[u8]>, Vec<&[u8]>) =
             bytes.split(|&byte| byte == b'\n').partition(|line| line.starts_with(b"#"));
-        let whole = settings.into_iter().rev().find_map(|line| {
-            let (sum, text) = str::from_utf8(&line[1..]).ok()?.split_once(' ')?;
-            (sum.parse() == Ok(crc32fast::hash(text.as_bytes()))).then_some(text)
-        });
+        let lines = settings.iter().rev().filter_map(|line| str::from_utf8(&line[1..]).ok()?.split_once(' '));
+        let whole = lines.clone().find(|(sum, text)| sum.parse() == Ok(crc32fast::hash(text.as_bytes())));
+        // A line that has its end was once whole, and is better than nothing.
+        let was_whole = settings.len() > 1 || !settings.is_empty() && bytes.ends_with(b"\n");
+        let Some((_, text)) = whole.or(lines.clone().next().filter(|_| was_whole)) else {
+            return if was_whole { Err(io::Error::other("its settings are damaged")) } else { Ok(None) };
+        };
         let chunks = chunks.into_iter().map(|line| String::from_utf8_lossy(line).into_owned()).collect();
-        let parsed: Option<(Origin, Project)> = whole.map(from_ron).transpose().map_err(io::Error::other)?;
-        Ok(parsed.map(|(origin, project)| (origin, Project { chunks, ..project })))
+        let (origin, project): (Origin, Project) = from_ron(text).map_err(io::Error::other)?;
+        Ok(Some((origin, Project { chunks, ..project })))
     }
 
     /// Damage in it costs only what was there, as in a rescue.
@@ -143,20 +146,30 @@ impl Claim {
 pub struct Abandoned {
     pub path: PathBuf,
     pub name: String,
+    pub source: Option<PathBuf>,
     pub time: std::time::SystemTime,
+}
+
+pub fn is_journal(path: &Path) -> bool {
+    crate::formats::has_extension(path, JOURNAL_EXTENSION)
 }
 
 /// From the oldest. Journals that hold nothing unsaved are removed.
 pub fn abandoned(folder: &Path) -> Vec<Abandoned> {
     let paths = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
-    let journals = paths.filter(|path| crate::formats::has_extension(path, JOURNAL_EXTENSION));
+    let journals = paths.filter(|path| is_journal(path));
     let found = journals.filter_map(|path| {
         let claim = Claim::new(&path).ok()?;
-        let Some((origin, _)) = claim.last_record().ok()?.filter(|(origin, _)| origin.unsaved) else {
-            claim.discard();
-            return None;
+        let (name, source) = match claim.last_record() {
+            Ok(Some((origin, _))) if origin.unsaved => (origin.name, origin.source.map(|(path, _)| path)),
+            Ok(_) => {
+                claim.discard();
+                return None;
+            }
+            // Recovering it says what is wrong.
+            Err(_) => (path.file_name()?.to_string_lossy().into_owned(), None),
         };
-        Some(Abandoned { time: claim.file.metadata().ok()?.modified().ok()?, path, name: origin.name })
+        Some(Abandoned { time: claim.file.metadata().ok()?.modified().ok()?, path, name, source })
     });
     let mut found: Vec<Abandoned> = found.collect();
     found.sort_by_key(|work| work.time);

@@ -76,8 +76,7 @@ pub(super) fn load(
             .transpose()?
             .flatten();
     }
-    let warnings =
-        unpacker.into_losses().into_iter().map(|loss| format!("left out or made anew: {loss}")).collect();
+    let warnings = unpacker.into_losses().into_iter().map(|loss| format!("damaged: {loss}")).collect();
     Ok(Opened { document, spill: spill.unwrap_or_default(), camera, warnings, unfinished: None })
 }
 

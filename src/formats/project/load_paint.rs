@@ -51,7 +51,7 @@ pub fn load_canvas(
         Ok(plant(
             &mut tree,
             &detail,
-            &unpacker.records(masks, "masks", MASK_GROWTH)?,
+            &unpacker.records(masks, "masks that can be made anew", MASK_GROWTH)?,
             &unpacker.records(walls, "walls", 1)?,
         ))
     };
@@ -60,14 +60,20 @@ pub fn load_canvas(
     patches.iter().try_for_each(|patch| plant_run(patch.masks, patch.walls).map(drop))?;
 
     for layer in &mut layers {
-        let what = format!("layer {:?} does not fit the masks", layer.settings.name);
+        let name = layer.settings.name.clone();
         for channel in [Some(&mut layer.color), layer.mask.as_mut()].into_iter().flatten() {
-            if !channel.bricks.par_iter().all(|(&key, texels)| fits(key, texels, &tree, &detail)) {
-                unpacker.check(false, &what)?;
-                // Masks follow from the mesh, unless another version of Octopaint made them.
-                tree.grow(channel.bricks.keys().copied().filter(|&key| detail.is_leaf(key)));
-                channel.bricks.retain(|&key, texels| fits(key, texels, &tree, &detail));
+            if channel.bricks.par_iter().all(|(&key, texels)| fits(key, texels, &tree, &detail)) {
+                continue;
             }
+            // Masks follow from the mesh, unless another version of Octopaint made them.
+            tree.grow(
+                channel.bricks.keys().copied().filter(|&key| unpacker.rescues() && detail.is_leaf(key)),
+            );
+            let lost = channel.bricks.extract_if(|&key, texels| !fits(key, texels, &tree, &detail)).count();
+            unpacker.check(
+                lost == 0,
+                format!("layer {name:?} does not fit the masks, in {lost} bricks of paint"),
+            )?;
         }
     }
     progress.report("Blending the layers", 0.6);
@@ -103,6 +109,14 @@ fn load_channel(unpacker: &Unpacker, entry: ChannelEntry, what: &str) -> Result<
     {
         let (bricks, values) =
             (unpacker.groups(bricks, what, BRICK_GROWTH)?, unpacker.groups(texels, what, 1)?);
+        let lost: usize = bricks
+            .iter()
+            .zip(&values)
+            .filter(|(_, values)| values.is_none())
+            .flat_map(|(bricks, _)| bricks)
+            .map(Vec::len)
+            .sum();
+        unpacker.check(lost == 0, format!("{what} has lost {lost} bricks of paint"))?;
         let whole = bricks
             .par_iter()
             .zip(&values)

@@ -19,7 +19,7 @@ use bytemuck::{Pod, Zeroable};
 use serde::{Deserialize, Serialize};
 
 pub use self::{
-    journal::{Abandoned, Claim, Journal, Origin, Record, abandoned},
+    journal::{Abandoned, Claim, Journal, Origin, Record, abandoned, is_journal},
     load::read,
     rescue::rescue,
     save::Snapshot,

@@ -45,7 +45,7 @@ impl Snapshot {
     }
 
     /// Returns the file's size.
-    pub fn save(self, path: &Path, progress: &Progress) -> Result<u64, FileError> {
+    pub fn save(self, path: &Path, backs_up: bool, progress: &Progress) -> Result<u64, FileError> {
         expect_extension(path, "project", EXTENSION)?;
         let (mut project, mut chunks) = (self.outline, ChunkList::default());
         for (entry, (mesh, mapping, canvases)) in project.models.iter_mut().zip(self.models) {
@@ -63,7 +63,7 @@ impl Snapshot {
         progress.report("Writing", 0.8);
         // Escaping the chunks, which need none, would take longer than all the rest.
         let style = ron::ser::PrettyConfig::new().escape_strings(false);
-        atomic::write_with_backup(path, BACKUP_EXTENSION, |file| {
+        atomic::write_tidily(path, backs_up.then_some(BACKUP_EXTENSION), |file| {
             file.write_all(b"// An Octopaint project\n")?;
             text::dialect().to_io_writer_pretty(&mut *file, &project, style).map_err(io::Error::other)?;
             file.write_all(b"\n")

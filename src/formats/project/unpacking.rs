@@ -42,6 +42,10 @@ impl<'a> Unpacker<'a> {
         }
     }
 
+    pub fn rescues(&self) -> bool {
+        self.losses.is_some()
+    }
+
     /// The same for a rule that must hold.
     pub fn check(&self, holds: bool, otherwise: impl Into<String>) -> Result<(), Fault> {
         self.spare(if holds { Ok(()) } else { Err(damaged(otherwise)) }).map(drop)

@@ -63,7 +63,7 @@ impl Lettering {
         );
         format!(
             "<g id=\"labels\" {font} stroke-linejoin=\"round\" xml:space=\"preserve\">\n{}{}</g>\n",
-            layer(halo, 2.0),
+            layer(halo, 3.0),
             layer(ink, 0.0)
         )
     }

@@ -1,6 +1,6 @@
 //! The list of labels, and the labels over the viewport.
 
-use egui::{Align2, FontId, Sides, TextEdit, Ui, vec2};
+use egui::{Align2, FontId, Sides, TextEdit, Ui, text::CCursorRange, text_edit::TextEditOutput, vec2};
 use glam::DVec2;
 
 use crate::{
@@ -9,7 +9,8 @@ use crate::{
     ui::{Action, fields::to_egui, handles::Screen},
 };
 
-pub fn list(ui: &mut Ui, document: &Document, actions: &mut Vec<Action>) {
+/// A label that is `new` is ready to be typed over.
+pub fn list(ui: &mut Ui, document: &Document, new: Option<usize>, actions: &mut Vec<Action>) {
     let labels = &document.setup().labels;
     if labels.is_empty() {
         ui.weak("With the Label tool, click the model or a cap. Labels show in pictures and drawings too.");
@@ -17,7 +18,14 @@ pub fn list(ui: &mut Ui, document: &Document, actions: &mut Vec<Action>) {
     for (index, label) in labels.iter().enumerate() {
         let mut text = label.text.clone();
         let field = |ui: &mut Ui| {
-            ui.add(TextEdit::singleline(&mut text).desired_width(ui.available_width())).changed()
+            let TextEditOutput { response, mut state, galley, .. } =
+                TextEdit::singleline(&mut text).desired_width(ui.available_width()).show(ui);
+            if new == Some(index) {
+                response.request_focus();
+                state.cursor.set_char_range(Some(CCursorRange::select_all(&galley)));
+                state.store(ui.ctx(), response.id);
+            }
+            response.changed()
         };
         let (changed, removed) =
             Sides::new().shrink_left().show(ui, field, |ui| ui.button("Remove").clicked());

@@ -23,6 +23,8 @@ const ROW_HEIGHT: f32 = 24.0;
 #[derive(Default)]
 pub struct ScenePanel {
     renamer: Renamer,
+    /// How many there were when the pointer was last up.
+    labels: Option<usize>,
     pub portals: portals::PortalsPanel,
 }
 
@@ -41,8 +43,12 @@ impl ScenePanel {
         if tool == Tool::Portal || !setup.portals.all.is_empty() {
             theme::section(ui, "Portals", |ui| self.portals.show(ui, document, actions));
         }
+        // The click that makes a label would take the focus away again as it ends.
+        let settled = ui.input(|input| !input.pointer.any_down() && !input.pointer.any_released());
+        let before = if settled { self.labels.replace(setup.labels.len()) } else { None };
+        let new = before.filter(|before| tool == Tool::Label && before + 1 == setup.labels.len());
         if tool == Tool::Label || !setup.labels.is_empty() {
-            theme::section(ui, "Labels", |ui| labels::list(ui, document, actions));
+            theme::section(ui, "Labels", |ui| labels::list(ui, document, new, actions));
         }
         theme::section(ui, "Models", |ui| self.outliner(ui, editor, document, actions));
         theme::section(ui, "Active model", |ui| settings(ui, document, actions));

@@ -79,15 +79,17 @@ impl PortalsPanel {
         let (color, half) = (fields::to_egui(rim_color(index)), old.half_size());
         let corners = old.twin.corners(half);
         screen.line(corners.into_iter().chain([corners[0]]), color);
+        // The frame's knobs have its colour, and the twin's are white.
+        let pale = crate::ui::theme::STRONG;
         let (frame, twin) = (
             steer(screen, "the frame", old.frame, half, color),
-            steer(screen, "the twin", old.twin, half, color),
+            steer(screen, "the twin", old.twin, half, pale),
         );
 
         let (mut size, [right, up, _]) = (2.0 * half, old.frame.axes());
-        for (name, corner, axes) in [
-            ("frame", old.window()[2], [right, up]),
-            ("twin", corners[2], [old.twin.axes()[0], old.twin.axes()[1]]),
+        for (name, color, corner, axes) in [
+            ("frame", color, old.window()[2], [right, up]),
+            ("twin", pale, corners[2], [old.twin.axes()[0], old.twin.axes()[1]]),
         ] {
             if let Some(moved) = screen.mover(&format!("Resize the {name}"), corner, color, false) {
                 size = (size + 2.0 * DVec2::from(axes.map(|axis| axis.dot(moved))))
