@@ -2,11 +2,8 @@
 
 use std::path::Path;
 
-use glam::DVec2;
-use octopaint::{
-    editor::Command,
-    view::{Pose, View},
-};
+use glam::{DVec2, DVec3};
+use octopaint::{editor::Command, view::Pose};
 
 use super::{Bench, Result, SIZE};
 
@@ -14,26 +11,31 @@ fn frame(bench: &mut Bench, name: &str) -> Result<f64> {
     bench.measure(name, |bench| bench.script("Navigate(Orbit(degrees: (0.01, 0)))"), |bench| bench.draw(None))
 }
 
-/// It faces the eye, covers a tenth of the picture round a pixel, and looks at the middle of the model's back.
-fn portal(bench: &Bench, view: &View, pixel: DVec2) -> Result<Command> {
-    let (camera, bounds) = (view.camera, bench.editor.document()?.bounds());
-    let (side, up) = (
-        (f64::from(SIZE.element_product()) / 10.0).sqrt() * view.pixel_size(camera.distance()),
-        camera.axes().y_axis,
+/// As the Portal tool opens it on the surface nearest to a point, but with a tenth of the picture round a pixel.
+fn open_portal(bench: &mut Bench, at: DVec3, pixel: DVec2) -> Result {
+    bench.apply(Command::PortalAt { at })?;
+    let (view, twin) = (*bench.editor.view(), bench.editor.document()?.setup().portals.all[0].twin);
+    let (camera, side) = (
+        view.camera,
+        (f64::from(SIZE.element_product()) / 10.0).sqrt() * view.pixel_size(view.camera.distance()),
     );
-    let frame = Pose { center: view.point_at(pixel, camera.distance()), normal: -camera.forward(), up };
-    let center = bounds.center() + camera.forward() * bounds.longest_side() / 2.0;
-    let twin = Pose { center, normal: (bounds.center() - center).normalize(), up };
-    Ok(Command::Portal { frame, twin, width: side, height: side, portal: None })
+    let frame = Pose {
+        center: view.point_at(pixel, camera.distance()),
+        normal: -camera.forward(),
+        up: camera.axes().y_axis,
+    };
+    bench.apply(Command::Portal { frame, twin, width: side, height: side, portal: Some(0) })
 }
 
 pub fn seeing(bench: &mut Bench, painted: &Path) -> Result {
     bench.apply(Command::open(painted))?;
-    let view = *bench.editor.view();
-    for (name, x) in [("over a tenth of the picture", 1100.0), ("out of view", 2000.0)] {
+    let bounds = bench.editor.document()?.bounds();
+    let ways =
+        DVec3::AXES.into_iter().flat_map(|axis| [axis, -axis]).map(|way| (way, "over a tenth", 1100.0));
+    for (way, place, x) in ways.chain([(DVec3::Z, "out of view", 2000.0)]) {
         let plain = frame(bench, "a whole frame")?;
-        bench.apply(portal(bench, &view, DVec2::new(x, 360.0))?)?;
-        println!("{:>66.2} x plain", frame(bench, &format!("with a portal {name}"))? / plain);
+        open_portal(bench, bounds.center() + way * bounds.longest_side(), DVec2::new(x, 360.0))?;
+        println!("{:>66.2} x plain", frame(bench, &format!("with a portal {place}, onto {way}"))? / plain);
         bench.script("RemovePortal")?;
     }
     for shading in ["Clay", "Unpainted", "XRay", "WireOnPaint", "Wireframe", "Lines", "DashedLines", "Shaded"]
