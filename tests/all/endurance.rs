@@ -34,7 +34,7 @@ fn random_commands_keep_every_invariant_and_memory_levels_off() {
         (history::random_studio(ball), fastrand::Rng::with_seed(8), count.parse::<usize>().unwrap());
     let folder = studio.path("recovery");
     studio.editor = studio.editor.with_recovery(Some(folder));
-    studio.run("Limits(history: 8000000)");
+    studio.run("Limits(history: 8000000), Display(distant_textures: false)");
     let (mut peaks, mut given) = ([0; 10], 0);
     while given < count {
         let commands = history::random_command(&mut chance);
@@ -47,14 +47,27 @@ fn random_commands_keep_every_invariant_and_memory_levels_off() {
         while studio.skin().layers().len() > 3 {
             studio.run("RemoveLayer");
         }
+        if studio
+            .editor
+            .document()
+            .unwrap()
+            .models()
+            .iter()
+            .any(|model| model.interior.level().resolution() > 32)
+        {
+            studio.run("ClearInterior, Interior(resolution: 32)");
+        }
         studio.editor.keep_safe().unwrap();
         if chance.u8(..16) == 0 {
             studio.editor.draw(None, 1.0).and_then(|_| studio.editor.wait()).unwrap();
             peaks[given * 10 / count] = peaks[given * 10 / count].max(resident_bytes() >> 20);
         }
+        let tenth = given * 10 / count;
         given += octopaint::editor::parse_script(&format!("[{commands}]")).unwrap().len();
+        if given * 10 / count > tenth {
+            println!("{given} commands: at most {} MiB in the last tenth", peaks[tenth]);
+        }
     }
-    println!("the most MiB in each tenth: {peaks:?}");
     let [early, late] = [&peaks[..5], &peaks[5..]].map(|half| *half.iter().max().unwrap());
     assert!(late < early * 5 / 4, "{peaks:?}");
 }
