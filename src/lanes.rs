@@ -11,6 +11,29 @@ use crate::color::Texel;
 
 pub const LANES: usize = 16;
 
+/// A bit for each lane.
+pub type Lanes = u64;
+
+/// The places of a word's set bits, from the lowest.
+#[inline(always)]
+pub fn set_bits(mut word: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let bit = (word != 0).then(|| word.trailing_zeros() as usize);
+        word &= word.wrapping_sub(1);
+        bit
+    })
+}
+
+/// Copies a byte into every row of an 8×8 grid of bits.
+pub const EVERY_ROW: u64 = 0x0101_0101_0101_0101;
+
+/// In such a grid, bit `8y + x` for each square from one corner to the other, inclusive.
+#[inline(always)]
+pub fn rectangle([left, bottom]: [i32; 2], [right, top]: [i32; 2]) -> u64 {
+    let row = 0xff << (left & 7) & 0xff >> (!right & 7);
+    (row * EVERY_ROW) & u64::MAX << (8 * (bottom & 7)) & u64::MAX >> (8 * (!top & 7))
+}
+
 /// Evaluates an expression with the best instruction set that this processor has.
 macro_rules! vectorized {
     ($simd:pat => $body:expr) => {
@@ -19,9 +42,26 @@ macro_rules! vectorized {
 }
 pub(crate) use vectorized;
 
+/// A closure that belongs to a kernel. Unless it is inlined, it is compiled for the oldest instruction set.
+macro_rules! inlined {
+    ($closure:expr) => {
+        std::convert::identity(
+            #[inline(always)]
+            $closure,
+        )
+    };
+}
+pub(crate) use inlined;
+
 #[inline(always)]
 pub fn splat<S: Simd>(simd: S, value: f32) -> f32x16<S> {
     f32x16::splat(simd, value)
+}
+
+/// All of them, if it is more than sixteen.
+#[inline(always)]
+pub fn first_lanes<S: Simd>(simd: S, count: usize) -> mask32x16<S> {
+    i32x16::from_fn(simd, |lane| lane as i32).simd_lt(count as i32)
 }
 
 /// Clamps to 0..=1.
@@ -64,6 +104,16 @@ impl<S: Simd> Vec3x16<S> {
         Self([f32x16::load_array(simd, *x), f32x16::load_array(simd, *y), f32x16::load_array(simd, *z)])
     }
 
+    /// With the fourth numbers.
+    #[inline(always)]
+    pub fn transposed(simd: S, vectors: &[Vec4; LANES]) -> (Self, f32x16<S>) {
+        let [a, b, c, d]: [[f32; LANES]; 4] = bytemuck::cast(*vectors);
+        let first = f32x16::load_array(simd, a).deinterleave(f32x16::load_array(simd, b));
+        let second = f32x16::load_array(simd, c).deinterleave(f32x16::load_array(simd, d));
+        let ((x, z), (y, w)) = (first.0.deinterleave(second.0), first.1.deinterleave(second.1));
+        (Self([x, y, z]), w)
+    }
+
     #[inline(always)]
     pub fn to_arrays(self) -> [[f32; LANES]; 3] {
         let [x, y, z] = self.0;
@@ -80,6 +130,28 @@ impl<S: Simd> Vec3x16<S> {
     pub fn zip(self, other: Self, join: impl Fn(f32x16<S>, f32x16<S>) -> f32x16<S>) -> Self {
         let ([x, y, z], [u, v, w]) = (self.0, other.0);
         Self([join(x, u), join(y, v), join(z, w)])
+    }
+
+    #[inline(always)]
+    pub fn min(self, other: Self) -> Self {
+        let ([x, y, z], [u, v, w]) = (self.0, other.0);
+        Self([x.min(u), y.min(v), z.min(w)])
+    }
+
+    #[inline(always)]
+    pub fn max(self, other: Self) -> Self {
+        let ([x, y, z], [u, v, w]) = (self.0, other.0);
+        Self([x.max(u), y.max(v), z.max(w)])
+    }
+
+    #[inline(always)]
+    pub fn abs(self) -> Self {
+        Self([self.0[0].abs(), self.0[1].abs(), self.0[2].abs()])
+    }
+
+    #[inline(always)]
+    pub fn floor(self) -> Self {
+        Self([self.0[0].floor(), self.0[1].floor(), self.0[2].floor()])
     }
 
     #[inline(always)]
@@ -113,6 +185,25 @@ impl<S: Simd> Vec3x16<S> {
     pub fn scale(self, by: f32x16<S>) -> Self {
         let [x, y, z] = self.0;
         Self([x * by, y * by, z * by])
+    }
+
+    /// By one number, or by one for each axis.
+    #[inline(always)]
+    pub fn times(self, by: impl std::ops::Mul<Vec3, Output = Vec3>) -> Self {
+        let ([x, y, z], by) = (self.0, by * Vec3::ONE);
+        Self([x * by.x, y * by.y, z * by.z])
+    }
+
+    #[inline(always)]
+    pub fn cross(self, other: Self) -> Self {
+        let ([x, y, z], [u, v, w]) = (self.0, other.0);
+        Self([y * w - z * v, z * u - x * w, x * v - y * u])
+    }
+
+    #[inline(always)]
+    pub fn plus(self, other: Self) -> Self {
+        let ([x, y, z], [u, v, w]) = (self.0, other.0);
+        Self([x + u, y + v, z + w])
     }
 
     #[inline(always)]
@@ -151,12 +242,8 @@ pub struct Paintx16<S: Simd> {
 impl<S: Simd> Paintx16<S> {
     #[inline(always)]
     pub fn load(simd: S, paints: &[Vec4; LANES]) -> Self {
-        let mut channels = [[0.0; LANES]; 4];
-        for (lane, paint) in paints.iter().enumerate() {
-            [channels[0][lane], channels[1][lane], channels[2][lane], channels[3][lane]] = paint.to_array();
-        }
-        let [red, green, blue, alpha] = channels;
-        Self { color: Vec3x16::load(simd, &[red, green, blue]), alpha: f32x16::load_array(simd, alpha) }
+        let (color, alpha) = Vec3x16::transposed(simd, paints);
+        Self { color, alpha }
     }
 
     #[inline(always)]

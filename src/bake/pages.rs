@@ -240,12 +240,9 @@ fn painted_triangles(now: &Canvas, before: Option<&Canvas>) -> Vec<bool> {
             if one.composite().get(id)
                 != other.tree().find(brick.key).and_then(|id| other.composite().get(id))
             {
-                let (margin, (min, max), mut walk) =
-                    (brick.key.level().texel(), brick.key.bounds(), mesh.bvh().walk());
-                while let Some(triangle) =
-                    walk.next(|low, high| (low.cmple(max + margin) & high.cmpge(min - margin)).all())
-                {
-                    painted[triangle as usize] = true;
+                let (margin, (min, max)) = (brick.key.level().texel(), brick.key.bounds());
+                for triangle in mesh.bvh().meeting((min - margin, max + margin)) {
+painted[triangle as usize] = true;
                 }
             }
         }

@@ -31,12 +31,10 @@ impl Piercings {
             let in_world =
                 |mesh: &Mesh, triangle| mesh.corners(triangle).map(|corner| mesh.fit().to_world(corner));
             all.par_extend((0..one.triangles().len() as u32).into_par_iter().flat_map_iter(|triangle| {
-                let (own, mut walk) = (in_world(one, triangle), other.bvh().walk());
+                let own = in_world(one, triangle);
                 let Bounds(min, max) = Bounds::of(own.map(|corner| other.fit().to_cube(corner)));
-                let near = std::iter::from_fn(move || {
-                    walk.next(|low, high| (low.as_dvec3().cmple(max) & high.as_dvec3().cmpge(min)).all())
-                });
-                near.filter(move |&face| {
+                let near = other.bvh().meeting((min.as_vec3a(), max.as_vec3a()));
+near.filter(move |&face| {
                     first != second || one.solid().shell_of(triangle) < one.solid().shell_of(face)
                 })
                 .filter_map(move |face| {

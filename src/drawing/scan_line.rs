@@ -104,13 +104,13 @@ impl<'a> Occluders<'a> {
             Halfspace::through(to, to_eye.cross(across)),
         ];
         let mut cross = |bvh: &Bvh, fit: &CubeFit, face: &dyn Fn(u32) -> ([Vec3; 3], Treatment)| {
-            let (own_scan, own_between, mut walk) =
-                (fit.halfspace_to_cube(scan), between.map(|side| fit.halfspace_to_cube(side)), bvh.walk());
+            let (own_scan, own_between) =
+                (fit.halfspace_to_cube(scan), between.map(|side| fit.halfspace_to_cube(side)));
             let may_hide = |min: Vec3A, max: Vec3A| {
                 own_scan.may_cross(min, max)
                     && own_between.iter().all(|side| side.heights(min.as_dvec3(), max.as_dvec3()).0 <= 0.0)
             };
-            while let Some((corners, treatment)) = walk.next(may_hide).map(face) {
+            for (corners, treatment) in bvh.find(may_hide).map(face) {
                 let chord = cross_section(scan, corners.map(|corner| -> DVec3 { fit.to_world(corner) }));
                 let chord = chord.and_then(|chord| {
                     between

@@ -7,7 +7,8 @@ use std::sync::LazyLock;
 
 use crate::{
     color::{self, Texel},
-    tree::{BRICK_TEXELS, Mask, Texels, set_bits},
+    lanes::set_bits,
+    tree::{BRICK_TEXELS, Mask, Texels},
 };
 
 /// A channel's field in a sum: 13 bits of linear light, and room to add eight of them.

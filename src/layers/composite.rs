@@ -13,7 +13,7 @@ use rayon::prelude::*;
 use super::{Blender, average::Averager};
 use crate::{
     color::Texel,
-    lanes::vectorized,
+    lanes::*,
     tree::{Brick, BrickBuffer, BrickId, BrickKey, Detail, Neighbours, Texels, Tree},
 };
 
@@ -61,7 +61,7 @@ impl Content {
 
     /// Brings the rest up to date with new `texels` and `painted`.
     #[inline(always)]
-    fn review(&mut self, brick: &Brick, detail: &Detail, background: Texel) {
+    fn review<S: Simd>(&mut self, simd: S, brick: &Brick, detail: &Detail, background: Texel) {
         if self.painted == 0 {
             *self = Self::bare(background);
             return;
@@ -74,10 +74,10 @@ impl Content {
         let covered = values.iter().fold(true, |all, &texel| all & (texel != background));
         // Most bricks under a brush are covered already, and stay so.
         if !(mem::replace(&mut self.covered, covered) && covered) {
-            self.touches = brick
-                .mask
-                .touched(|rank| values[rank.min(values.len() - 1)] != background)
-                .and(Neighbours::OWN);
+            let mut buffer = BrickBuffer::default();
+            self.texels.copy_to(buffer.first(brick.texels()));
+            let differs = inlined!(|run: usize| !Texelx16::load(simd, &buffer.0[run]).0.simd_eq(background.0 as i32));
+            self.touches = brick.mask.touched(simd, differs).and(Neighbours::OWN);
         }
     }
 }
@@ -160,7 +160,7 @@ impl Composite {
                 *changed = shaded != Shaded::Unchanged;
                 if *changed {
                     content.painted = u8::from(shaded == Shaded::Painted);
-                    vectorized!(_ => content.review(&tree[*id], detail, self.background));
+                    vectorized!(simd => content.review(simd, &tree[*id], detail, self.background));
                 }
             },
         );
@@ -241,7 +241,7 @@ impl Composite {
             |(averager, buffer), (Draft { id, content }, family)| {
                 let parent = &tree[*id];
                 let values = buffer.first(parent.texels());
-                vectorized!(_ => {
+                vectorized!(simd => {
                     content.texels.copy_to(values);
                     for &(_, child) in family {
                         let (octant, mut painted, mut first) = (tree[child].key.octant(), false, true);
@@ -258,7 +258,7 @@ impl Composite {
                         content.painted = content.painted & !(1 << octant) | u8::from(painted) << octant;
                     }
                     content.texels.assign(values);
-                    content.review(parent, detail, self.background);
+                    content.review(simd, parent, detail, self.background);
                 });
             },
         );

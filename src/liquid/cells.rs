@@ -119,9 +119,9 @@ impl Cells {
 
 fn pierce(mesh: &Mesh, key: BrickKey) -> Vec<Cell> {
     let ((min, max), scale, solid) = (key.bounds(), key.level().resolution() as f32, mesh.solid());
-    let (mut walk, mut cells) = (mesh.bvh().walk(), Vec::<Cell>::new());
-    while let Some(triangle) = walk.next(|low, high| (low.cmple(max) & high.cmpge(min)).all()) {
-        let corners = mesh.corners(triangle);
+    let mut cells = Vec::<Cell>::new();
+ for triangle in mesh.bvh().meeting((min, max)) {
+let corners = mesh.corners(triangle);
         let wound = area_normal(corners).normalize_or_zero().as_vec3();
         let (outwards, local) =
             (solid.outwards(triangle), corners.map(|corner| corner * scale - Vec3::from(key.corner())));

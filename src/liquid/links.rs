@@ -138,11 +138,8 @@ fn across_seam(mesh: &Mesh, triangle: u32, edge: usize, point: Vec3A) -> Option<
         (to - from).normalize_or_zero().dot(direction).abs() > PARALLEL
             && nearest_to_origin(from - point, to - point).length() <= SEAM
     };
-    let mut walk = mesh.bvh().walk();
-    let near = std::iter::from_fn(|| {
-        walk.next(|low, high| (low.cmple(point + SEAM) & high.cmpge(point - SEAM)).all())
-    });
-    near.filter(|&other| other != triangle).find(|&other| {
+    let near = mesh.bvh().meeting((point - SEAM, point + SEAM));
+near.filter(|&other| other != triangle).find(|&other| {
         let neighbours = mesh.solid().neighbours(other);
         (0..3).any(|edge| neighbours[edge].is_none() && lies_against(ends(other, edge)))
     })

@@ -4,7 +4,7 @@
 
 use std::sync::Arc;
 
-use glam::{U8Vec3, UVec3, Vec2, Vec3, Vec3A, Vec4};
+use glam::{U8Vec3, UVec3, Vec2, Vec3, Vec4};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
@@ -13,7 +13,7 @@ use crate::{
     color::{PAINTS, Texel},
     lanes::vectorized,
     layers::{Channel, Layer, Room},
-    mesh::{Mesh, area_normal, interpolate, nearest_on_triangle, weights_of},
+    mesh::{Bvh, Mesh, area_normal, interpolate, nearest_on_triangle, weights_of},
     progress::Progress,
     tree::{Brick, BrickKey, Level, Texels, Tree, for_each_face},
 };
@@ -87,20 +87,15 @@ impl Coloring {
     /// With the tree that it lies on.
     pub fn layer(&self, level: Level, progress: &Progress) -> (Tree, Layer) {
         progress.report("Taking in the colours", 0.0);
-        let (mut tree, bvh) = (Tree::new(Arc::clone(&self.mesh)), self.mesh.bvh());
-        let varied = bvh.gather(|triangle| flat_color(&self.look, triangle) != Some(self.fill), |a, b| a | b);
-        let even =
-            bvh.gather(|triangle| flat_color(&self.look, triangle) == Some(self.fill), |a, b| a | b)[0];
+        let mut tree = Tree::new(Arc::clone(&self.mesh));
+        let all = (0..).zip(self.mesh.triangles());
+        let varied: Vec<_> = all.filter(|&(index, _)| flat_color(&self.look, index) != Some(self.fill)).map(|(_, &own)| own).collect();
+        let some = (1..self.mesh.triangles().len()).contains(&varied.len()).then(|| Bvh::new(self.mesh.positions(), &varied));
         let reaches = |key: BrickKey| {
             let (min, max) = key.bounds();
-            let (min, max) = (min - level.texel(), max + level.texel());
-            let meets = |node: usize, low: Vec3A, high: Vec3A| {
-                varied[node] && (low.cmple(max) & high.cmpge(min)).all()
-            };
-            !even || bvh.walk().next_node(meets).is_some()
+            some.as_ref().is_none_or(|some| some.meeting((min - level.texel(), max + level.texel())).next().is_some())
         };
-        let ids =
-            varied[0].then(|| tree.select(level, false, usize::MAX, reaches)).flatten().unwrap_or_default();
+        let ids = (!varied.is_empty()).then(|| tree.select(level, false, usize::MAX, reaches)).flatten().unwrap_or_default();
 
         let mut color = Channel::filled(self.fill);
         color.bricks.reserve(ids.len());

@@ -3,7 +3,11 @@
 
 use std::ops::BitOr;
 
-use glam::{BVec3A, Vec3A};
+use bytemuck::{Pod, Zeroable};
+use fearless_simd::{mask16x16, u16x16};
+use glam::Vec3A;
+
+use crate::lanes::*;
 
 /// A face is square to each axis that its normal follows at least this nearly as well as the best.
 /// So the two sides of a slanted wall have an axis in common, despite rounding.
@@ -14,10 +18,14 @@ const EDGE_ON: f32 = 0.35;
 
 /// For each axis and each side of it (0 is the positive one): whether any face is square to that
 /// side, and whether any is on it at all.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
+#[repr(transparent)]
 pub struct Bearings(u16);
 
 impl Bearings {
+    /// Every face has some of these.
+    pub const ANY: Self = Self(u16::MAX);
+
     /// `normal` has length one.
     #[inline(always)]
     pub fn of(normal: Vec3A) -> Self {
@@ -28,16 +36,32 @@ impl Bearings {
         Self((square | on << 6) as u16)
     }
 
-    /// The axes to whose `side` any face is square.
     #[inline(always)]
-    pub fn squares(self, side: usize) -> BVec3A {
-        let bits = self.0 >> (3 * side);
-        BVec3A::new(bits & 1 != 0, bits & 2 != 0, bits & 4 != 0)
+    pub fn square_to(axis: usize, side: usize) -> Self {
+        Self(1 << (axis + 3 * side))
     }
 
     #[inline(always)]
-    pub fn is_on(self, axis: usize, side: usize) -> bool {
-        self.0 >> (axis + 3 * side + 6) & 1 != 0
+    pub fn on(axis: usize, side: usize) -> Self {
+        Self(Self::square_to(axis, side).0 << 6)
+    }
+
+    #[inline(always)]
+    pub fn shares(self, other: Self) -> bool {
+        self.0 & other.0 != 0
+    }
+
+    /// [`Self::shares`] for sixteen.
+    #[inline(always)]
+    pub(super) fn among<S: Simd>(self, simd: S, others: &[Self; LANES]) -> Lanes {
+        (u16x16::load_array(simd, bytemuck::cast(*others)) & self.0).simd_gt(0).to_bitmask()
+    }
+
+    #[inline(always)]
+    pub(super) fn joined<S: Simd>(simd: S, each: &[Self; LANES], lanes: Lanes) -> Self {
+        let (each, none) = (u16x16::load_array(simd, bytemuck::cast(*each)), u16x16::splat(simd, 0));
+        let chosen = mask16x16::from_bitmask(simd, lanes).select(each, none);
+        Self(chosen.to_array().into_iter().fold(0, |all, own| all | own))
     }
 
     /// Whether faces are square to both sides of any axis.

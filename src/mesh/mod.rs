@@ -26,9 +26,9 @@ use serde::{Deserialize, Serialize};
 pub use self::{
     bearings::Bearings,
     buckets::Buckets,
-    bvh::{Bvh, Walk},
+    bvh::{Boxes, Bundle, Bvh},
     fit::{Bounds, CubeFit, Placement},
-    query::{Ray, SurfacePoint, interpolate, nearest_on_triangle, weights_of},
+    query::{Ray, SurfacePoint, interpolate, nearest_on_triangle, unit_normal, weights_of},
     slice::{Halfspace, cross_section},
     solid::{Face, Segment, Solid, SolidPart},
     soup::{MeshError, Origin, Soup},
@@ -61,8 +61,6 @@ pub struct Mesh {
     triangles: Arc<Vec<Triangle>>,
     parts: Arc<Vec<Part>>,
     bvh: Arc<Bvh>,
-    /// For each node of the BVH.
-    bearings: Arc<[Bearings]>,
     solid: Arc<OnceLock<Solid>>,
     /// Left over from welding, until the solid takes it.
     spare_topology: Arc<Mutex<Option<Topology>>>,
@@ -93,10 +91,6 @@ impl Mesh {
     }
 
     fn new(fit: CubeFit, positions: Vec<Vec3>, triangles: Vec<Triangle>, parts: Vec<Part>, bvh: Bvh) -> Self {
-        let normal = |triangle: u32| {
-            area_normal(corners(&positions, triangles[triangle as usize])).normalize_or_zero()
-        };
-        let bearings = bvh.gather(|triangle| Bearings::of(normal(triangle).as_vec3a()), |a, b| a | b).into();
         Self {
             home: fit,
             placement: Placement::default(),
@@ -105,7 +99,6 @@ impl Mesh {
             triangles: triangles.into(),
             parts: parts.into(),
             bvh: bvh.into(),
-            bearings,
             solid: Arc::default(),
             spare_topology: Arc::default(),
         }
@@ -130,14 +123,9 @@ impl Mesh {
         self.placement
     }
 
-    #[inline(always)]
-    pub fn bearings(&self) -> &[Bearings] {
-        &self.bearings
-    }
 
     pub fn bytes(&self) -> usize {
-        // Two nodes of the BVH to a triangle.
-        size_of_val(&**self.positions) + self.triangles.len() * (size_of::<Triangle>() + 2 * 32)
+size_of_val(&**self.positions) + size_of_val(&**self.triangles) + self.bvh.bytes()
     }
 
     /// The cube in the world.

@@ -2,9 +2,10 @@
 
 use std::ops::{Add, Mul, Sub};
 
-use glam::{DVec3, Vec3, Vec3A};
+use glam::{DVec3, Vec3};
 
-use super::{Mesh, area_normal};
+use super::{Boxes, Mesh, area_normal};
+use crate::lanes::*;
 
 /// Triangles and boxes are taken as this much larger, so that no ray slips between neighbours.
 const SLACK: f32 = 1e-6;
@@ -31,6 +32,12 @@ pub struct SurfacePoint {
     pub triangle: u32,
 }
 
+impl SurfacePoint {
+    fn new(triangle: u32, corners: [Vec3; 3], position: DVec3) -> Self {
+        Self { position: position.as_vec3(), normal: unit_normal(corners), triangle }
+    }
+}
+
 impl Mesh {
     /// The first point on a ray, which is given in the cube's space. Both sides of a face
     /// count. `exists` is asked of a triangle and a point on it.
@@ -45,22 +52,30 @@ impl Mesh {
         distance: f32,
         exists: impl Fn(u32, DVec3) -> bool,
     ) -> Option<SurfacePoint> {
+        self.first_on(ray, distance, &exists)
+    }
+
+    /// It is not generic, so that it is compiled only once for each instruction set.
+    fn first_on(&self, ray: Ray, distance: f32, exists: &dyn Fn(u32, DVec3) -> bool) -> Option<SurfacePoint> {
         // Starting near the cube keeps the boxes' single precision good for an eye far away.
         let approach = ((DVec3::splat(0.5) - ray.origin).dot(ray.direction) - 1.0).max(0.0);
         let ray = Ray { origin: ray.at(approach), ..ray };
-        let (origin, inverse) = (ray.origin.as_vec3a(), ray.direction.as_vec3a().recip());
-        let inverse = inverse.clamp(Vec3A::splat(-1e30), Vec3A::splat(1e30));
-        let enters = |min: Vec3A, max: Vec3A| {
-            let (a, b) = ((min - SLACK - origin) * inverse, (max + SLACK - origin) * inverse);
-            let (enter, leave) = (a.min(b).max_element().max(0.0), a.max(b).min_element());
-            if enter <= leave { enter } else { f32::INFINITY }
-        };
-        let (triangle, distance) = self.bvh.cheapest(distance, enters, |triangle| {
-            let distance = distance_to_triangle(ray, self.corners(triangle))
-                .filter(|&at| exists(triangle, ray.at(at)))?;
-            Some((distance as f32, (triangle, distance)))
+        let (origin, inverse) = (ray.origin.as_vec3(), ray.direction.as_vec3().recip());
+        let inverse = inverse.clamp(Vec3::splat(-1e30), Vec3::splat(1e30));
+        let meets = inlined!(|triangle, corners| {
+            let distance = distance_to_triangle(ray, corners).filter(|&at| exists(triangle, ray.at(at)))?;
+            Some((distance as f32, (triangle, corners, distance)))
+        });
+        let (triangle, corners, distance) = vectorized!(simd => {
+            let enters = inlined!(|boxes: &Boxes| {
+                let (min, max) = boxes.bounds(simd);
+                let (a, b) = (min.offset(-SLACK - origin).times(inverse), max.offset(SLACK - origin).times(inverse));
+                let (enter, leave) = (a.min(b).greatest().max(0.0), a.max(b).least());
+                enter.simd_le(leave).select(enter, splat(simd, f32::INFINITY))
+            });
+            self.bvh.cheapest(simd, distance, enters, meets)
         })?;
-        Some(self.surface_point(triangle, ray.at(distance)))
+        Some(SurfacePoint::new(triangle, corners, ray.at(distance)))
     }
 
     /// The surface point nearest to a point of the cube's space, or nothing if that is so far off
@@ -76,23 +91,34 @@ impl Mesh {
         distance: f32,
         exists: impl Fn(u32, DVec3) -> bool,
     ) -> Option<SurfacePoint> {
-        let rough = point.as_vec3a();
-        let to_box = |min, max| rough.clamp(min, max).distance_squared(rough);
-        let (triangle, nearest) = self.bvh.cheapest(distance * distance, to_box, |triangle| {
-            let nearest = nearest_on_triangle(point, self.corners(triangle));
-            exists(triangle, nearest).then_some((nearest.distance_squared(point) as f32, (triangle, nearest)))
-        })?;
-        Some(self.surface_point(triangle, nearest))
+        self.nearest_to(point, distance, &exists)
     }
 
-    fn surface_point(&self, triangle: u32, position: DVec3) -> SurfacePoint {
-        SurfacePoint { position: position.as_vec3(), normal: self.normal(triangle), triangle }
+    fn nearest_to(&self, point: DVec3, distance: f32, exists: &dyn Fn(u32, DVec3) -> bool) -> Option<SurfacePoint> {
+        let to_triangle = inlined!(|triangle, corners| {
+            let nearest = nearest_on_triangle(point, corners);
+            exists(triangle, nearest).then_some((nearest.distance_squared(point) as f32, (triangle, corners, nearest)))
+        });
+        let (triangle, corners, nearest) = vectorized!(simd => {
+            let rough = Vec3x16::splat(simd, point.as_vec3());
+            let to_boxes = inlined!(|boxes: &Boxes| {
+                let (min, max) = boxes.bounds(simd);
+                let gap = rough.max(min).min(max).minus(rough);
+                gap.dot(gap)
+            });
+            self.bvh.cheapest(simd, distance * distance, to_boxes, to_triangle)
+        })?;
+        Some(SurfacePoint::new(triangle, corners, nearest))
     }
 
     /// As the triangle is wound.
     pub fn normal(&self, triangle: u32) -> Vec3 {
-        area_normal(self.corners(triangle)).normalize_or(DVec3::Z).as_vec3()
+        unit_normal(self.corners(triangle))
     }
+}
+
+pub fn unit_normal(corners: [Vec3; 3]) -> Vec3 {
+    area_normal(corners).normalize_or(DVec3::Z).as_vec3()
 }
 
 /// A ray passes through a triangle when it passes all three edges on the same side. Neighbours

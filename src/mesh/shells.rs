@@ -96,10 +96,8 @@ fn stitch(mesh: &Mesh, pieces: &mut [Piece]) {
     for (index, &(piece, edge)) in edges.iter().enumerate() {
         let [from, to] = ends(index);
         // Off the middle, where the other side is likely to have a vertex.
-        let (point, mut walk) = (from.lerp(to, 0.447), bvh.walk());
-        let nearby = std::iter::from_fn(|| {
-            walk.next(|min, max| (point.cmpge(min - CRACK) & point.cmple(max + CRACK)).all())
-        });
+        let point = from.lerp(to, 0.447);
+        let nearby = bvh.meeting((point - CRACK, point + CRACK));
         let alongside = nearby.filter(|&other| other as usize != index).filter_map(|other| {
             let [start, end] = ends(other as usize);
             let share = (point - start).dot(end - start) / start.distance_squared(end);

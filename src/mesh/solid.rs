@@ -194,8 +194,8 @@ impl Solid {
         let lids =
             (self.lids.bvh.as_ref(), &self.lids.positions, &self.lids.triangles, &self.lids.shell_of, false);
         for (bvh, positions, triangles, shell_of, real) in [faces, lids] {
-            let Some(mut walk) = bvh.map(Bvh::walk) else { continue };
-            while let Some(index) = walk.next(|min, max| plane.may_cross(min, max) && near(min, max)) {
+            let Some(bvh) = bvh else { continue };
+            for index in bvh.find(|min, max| plane.may_cross(min, max) && near(min, max)) {
                 if let Some(ends) = cross_section(
                     plane,
                     corners(positions, triangles[index as usize]).map(|corner| corner.as_dvec3()),

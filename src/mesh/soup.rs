@@ -76,24 +76,32 @@ impl Soup {
         let in_cube = |i: u32| fit.to_cube(positions[i as usize]).as_vec3();
         let positions = weld::coincident(positions.len(), in_cube, &mut triangles);
         retain(&mut triangles, &mut origins, &mut parts, has_three_corners).map_err(|_| MeshError::Specks)?;
-        let mut topology = Topology::new(positions.len(), &triangles);
-        let merges = weld::cracks(&positions, topology.boundary_vertices(&triangles));
-        if !merges.is_empty() {
-            for vertex in triangles.as_flattened_mut() {
-                *vertex = *merges.get(vertex).unwrap_or(vertex);
+        // The BVH is made meanwhile, and again only if the mesh needs mending.
+        let examine = || {
+            let topology = Topology::new(positions.len(), &triangles);
+            let merges = weld::cracks(&positions, topology.boundary_vertices(&triangles));
+            (merges.is_empty().then(|| topology.wound_against_their_shell(&positions, &triangles)), topology, merges)
+        };
+        let ((strays, mut topology, merges), mut bvh) = rayon::join(examine, || Bvh::new(&positions, &triangles));
+        let strays = match strays {
+            Some(strays) => strays,
+            None => {
+                for vertex in triangles.as_flattened_mut() {
+                    *vertex = *merges.get(vertex).unwrap_or(vertex);
+                }
+                retain(&mut triangles, &mut origins, &mut parts, has_three_corners)
+                    .map_err(|_| MeshError::Specks)?;
+                topology = Topology::new(positions.len(), &triangles);
+                topology.wound_against_their_shell(&positions, &triangles)
             }
-            retain(&mut triangles, &mut origins, &mut parts, has_three_corners)
-                .map_err(|_| MeshError::Specks)?;
-            topology = Topology::new(positions.len(), &triangles);
-        }
-
-        let (bvh, strays) = rayon::join(
-            || Bvh::new(&positions, &triangles),
-            || topology.wound_against_their_shell(&positions, &triangles),
-        );
+        };
         for &stray in &strays {
             triangles[stray as usize].swap(1, 2);
             origins[stray as usize].flipped = true;
+        }
+        if !(merges.is_empty() && strays.is_empty()) {
+            drop(bvh);
+            bvh = Bvh::new(&positions, &triangles);
         }
         let spare_topology = Mutex::new(strays.is_empty().then_some(topology)).into();
         Ok((Mesh { spare_topology, ..Mesh::new(fit, positions, triangles, parts, bvh) }, origins))

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::{Affine3A, U8Vec3, Vec3, Vec3A};
+use glam::{Affine3A, U8Vec3, Vec3};
 
 use super::{Confine, Dab, Relief, Similar, grain, run::Run};
 use crate::{
@@ -74,9 +74,8 @@ impl Stencil {
     /// Whether it may let any paint through to a place on any level.
     pub(super) fn may_open(&self, place: BrickKey) -> bool {
         let (min, max) = (place.bounds().0 - place.level().texel(), place.bounds().1 + place.level().texel());
-        let meets = |low: Vec3A, high: Vec3A| (low.cmple(max) & high.cmpge(min)).all();
         match self {
-            Self::Faces(faces) => faces.bvh.as_ref().is_some_and(|bvh| bvh.walk().next(meets).is_some()),
+            Self::Faces(faces) => faces.bvh.as_ref().is_some_and(|bvh| bvh.meeting((min, max)).next().is_some()),
             Self::Similar(similar) => similar.is_near(place),
             _ => true,
         }

@@ -13,7 +13,7 @@ use crate::{
 };
 
 /// Few enough that a brush's region skips most of a scan, and enough that draw calls stay cheap.
-const TRIANGLES_PER_CLUSTER: u32 = 1024;
+const TRIANGLES_PER_CLUSTER: usize = 1024;
 
 /// Even if every corner has a vertex of its own, so many clusters fit into one buffer.
 const CLUSTERS_PER_BATCH: usize = 2048;
@@ -76,12 +76,8 @@ impl Geometry {
 
     /// `uvs` are for each triangle, or for none.
     pub fn new(gpu: &Gpu, mesh: &Mesh, cutaway: &Cutaway, uvs: &[[Vec2; 3]], itemised: bool) -> Self {
-        let (shaded, clumps) = rayon::join(
-            || ShadedMesh::new(mesh.positions(), mesh.triangles()),
-            || mesh.bvh().clumps(TRIANGLES_PER_CLUSTER),
-        );
-
-        let mut geometry = Self {
+        let shaded = ShadedMesh::new(mesh.positions(), mesh.triangles());
+let mut geometry = Self {
             treatments: cutaway.treatments.clone(),
             itemised,
             edge_length: if itemised { mean_edge(mesh) } else { 0.0 },
@@ -89,14 +85,9 @@ impl Geometry {
             batches: Vec::new(),
         };
         let treated = |treatment| -> Vec<Vec<u32>> {
-            let own = |clump: &Vec<u32>| {
-                clump
-                    .iter()
-                    .copied()
-                    .filter(|&triangle| cutaway.treatment(mesh, triangle) == treatment)
-                    .collect()
-            };
-            clumps.iter().map(own).filter(|own: &Vec<u32>| !own.is_empty()).collect()
+            let clumps = mesh.bvh().clumps(TRIANGLES_PER_CLUSTER);
+            let own = clumps.map(|clump| clump.filter(|&triangle| cutaway.treatment(mesh, triangle) == treatment).collect());
+            own.filter(|own: &Vec<u32>| !own.is_empty()).collect()
         };
         let groups = [(false, treated(Treatment::Cut)), (true, treated(Treatment::Uncut))];
         let batches = groups

@@ -74,7 +74,7 @@ fn hides_its_backs(frame: &Frame, document: &Document, model: usize) -> bool {
     let is_whole = cutaway.clip.planes.is_empty() && cutaway.treatments.is_none();
     let is_ahead = |limit| {
         let limit = mesh.fit().halfspace_to_cube(limit);
-        mesh.bvh().walk().next(|min, max| limit.heights(min.as_dvec3(), max.as_dvec3()).1 >= 0.0).is_none()
+        mesh.bvh().find(|min, max| limit.heights(min.as_dvec3(), max.as_dvec3()).1 >= 0.0).next().is_none()
     };
     frame.culling
         && frame.shading != Shading::BackFaces

@@ -46,7 +46,7 @@ impl Brick {
 
     /// Whether a face with this normal belongs to its sheet.
     pub fn holds(&self, normal: Vec3) -> bool {
-        self.wall.is_none_or(|wall| Bearings::of(normal.into()).is_on(wall.axis(), self.key.sheet()))
+        self.wall.is_none_or(|wall| Bearings::of(normal.into()).shares(Bearings::on(wall.axis(), self.key.sheet())))
     }
 
     /// Made when first asked for.

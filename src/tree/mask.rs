@@ -4,6 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::{IVec3, UVec3};
 
 use super::BRICK_TEXELS;
+use crate::lanes::*;
 
 /// One bit a texel, in Morton order. So each word is an octant, which is one child's share of its
 /// parent, and each byte is the eight texels that average into one texel of the parent.
@@ -16,17 +17,55 @@ const fn spread(v: u32) -> u32 {
     v & 1 | (v & 2) << 2 | (v & 4) << 4
 }
 
-/// Each bit's texel, as the bytes x, y, z, 0.
-static PLACES: [[u8; 4]; BRICK_TEXELS] = {
-    let mut places = [[0; 4]; BRICK_TEXELS];
-    let mut i = 0;
-    while i < BRICK_TEXELS as u32 {
-        let (x, y, z) = (i & 7, i >> 3 & 7, i >> 6);
-        places[(spread(x) | spread(y) << 1 | spread(z) << 2) as usize] = [x as u8, y as u8, z as u8, 0];
-        i += 1;
+/// A bit's texel, as the bytes x, y, z, 0 of a word.
+const fn place(bit: usize) -> i32 {
+    const fn every_third(v: i32) -> i32 {
+        v & 1 | v >> 2 & 2 | v >> 4 & 4
+    }
+    every_third(bit as i32) | every_third(bit as i32 >> 1) << 8 | every_third(bit as i32 >> 2) << 16
+}
+
+/// For each value of a mask's first byte, the places of its set bits.
+static IN_GROUP: [[i32; 8]; 256] = {
+    let (mut places, mut index) = ([[0; 8]; 256], 0);
+    while index < 256 * 8 {
+        let (byte, bit) = (index / 8, index % 8);
+        if byte >> bit & 1 != 0 {
+            places[byte][(byte & ((1usize << bit) - 1)).count_ones() as usize] = place(bit);
+        }
+        index += 1;
     }
     places
 };
+
+/// The place of each byte's first bit.
+static GROUPS: [i32; 64] = {
+    let (mut places, mut byte) = ([0; 64], 0);
+    while byte < 64 {
+        places[byte] = place(8 * byte);
+        byte += 1;
+    }
+    places
+};
+
+/// A mask's texels by rank, each as the bytes x, y, z, 0 of a word.
+pub struct Places {
+    /// Those beyond the last are texels too, but may not be set.
+    words: [[i32; LANES]; BRICK_TEXELS / LANES + 1],
+    pub count: usize,
+}
+
+impl Places {
+    #[inline(always)]
+    pub fn runs(&self) -> &[[i32; LANES]] {
+        &self.words[..self.count.div_ceil(LANES)]
+    }
+
+    #[inline(always)]
+    pub fn each(&self) -> &[i32] {
+        &self.words.as_flattened()[..self.count]
+    }
+}
 
 /// A set of a brick's neighbours: bit `9z + 3y + x` for the step `(x, y, z) - 1`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -47,22 +86,6 @@ impl Neighbours {
             .map(|i| IVec3::new(i % 3, i / 3 % 3, i / 9) - 1)
     }
 }
-
-/// The neighbours that each bit's texel touches.
-static TOUCHED: [u32; BRICK_TEXELS] = {
-    // Along one axis: always the brick's own place, and at either end the next one too.
-    const fn along(place: u8, stride: u32) -> u32 {
-        (place == 0) as u32 | 1 << stride | ((place == 7) as u32) << (2 * stride)
-    }
-    let mut touched = [0; BRICK_TEXELS];
-    let mut bit = 0;
-    while bit < BRICK_TEXELS {
-        let [x, y, z, _] = PLACES[bit];
-        touched[bit] = (along(x, 1) * along(y, 3) * along(z, 9)) & !Neighbours::OWN.0;
-        bit += 1;
-    }
-    touched
-};
 
 impl Mask {
     pub const FULL: Self = Self([u64::MAX; 8]);
@@ -127,40 +150,59 @@ impl Mask {
             .then(|| self.count_before_octant(octant) + (word & below).count_ones() as usize)
     }
 
+    /// A bit for each byte that has any texel.
+    #[inline(always)]
+    pub fn occupied_groups(&self) -> u64 {
+        const LOW_BITS: u64 = 0x7f7f_7f7f_7f7f_7f7f;
+        // The product gathers the top bits of a word's bytes in its own top byte.
+        let in_word = |word: u64| ((((word & LOW_BITS) + LOW_BITS) | word) & !LOW_BITS).wrapping_mul(0x0002_0408_1020_4081) >> 56;
+        (0..8).fold(0, |all, octant| all | in_word(self.0[octant]) << (8 * octant))
+    }
+
+    /// The bits of eight texels that average into one.
+    #[inline(always)]
+    pub fn group(&self, group: usize) -> u8 {
+        (self.0[group / 8 % 8] >> (group % 8 * 8)) as u8
+    }
+
+    /// It goes a byte at a time, since branches that follow single bits cannot be foreseen.
+    #[inline(always)]
+    pub fn places(&self) -> Places {
+        let mut places = Places { words: [[0; _]; _], count: 0 };
+        for group in set_bits(self.occupied_groups()) {
+            let (byte, words) = (self.group(group), places.words.as_flattened_mut());
+            let own: [i32; 8] = std::array::from_fn(|index| IN_GROUP[usize::from(byte)][index] | GROUPS[group % 64]);
+            words[places.count % BRICK_TEXELS..][..8].copy_from_slice(&own);
+            places.count += byte.count_ones() as usize;
+        }
+        places
+    }
+
     /// Calls `visit` with the rank and the place (x, y, z, 0) of each set texel.
     #[inline(always)]
     pub fn for_each(&self, mut visit: impl FnMut(usize, [u8; 4])) {
-        let mut rank = 0;
-        for (word, places) in self.0.iter().zip(PLACES.as_chunks::<64>().0) {
-            for bit in set_bits(*word) {
-                visit(rank, places[bit]);
-                rank += 1;
-            }
+        for (rank, place) in self.places().each().iter().enumerate() {
+            visit(rank, place.to_le_bytes());
         }
     }
 
-    /// The neighbouring bricks that are touched by a set texel whose rank `counts` accepts.
+    /// The neighbouring bricks that are touched by set texels. `counts` says which do, for each run of sixteen ranks.
     #[inline(always)]
-    pub fn touched(&self, counts: impl Fn(usize) -> bool) -> Neighbours {
-        let (mut all, mut rank) = (0, 0);
-        for (word, touched) in self.0.iter().zip(TOUCHED.as_chunks::<64>().0) {
-            for bit in set_bits(*word) {
-                all |= touched[bit] * u32::from(counts(rank));
-                rank += 1;
+    pub fn touched<S: Simd>(&self, simd: S, counts: impl Fn(usize) -> mask32x16<S>) -> Neighbours {
+        let (places, none) = (self.places(), i32x16::splat(simd, 0));
+        let mut all = none;
+        for (run, words) in places.runs().iter().enumerate() {
+            let is_set = first_lanes(simd, places.count - LANES * run);
+            let (words, mut own) = (i32x16::load_array_ref(simd, words), (is_set & counts(run)).select(none | 1, none));
+            // Along each axis: always the brick's own place, and at either end the next one too.
+            for (axis, stride) in [(0, 1), (1, 3), (2, 9)] {
+                let along = (words >> (8 * axis)) & 7;
+                own = along.simd_eq(0).select(own, along.simd_eq(7).select(own << (2 * stride), none)) | own << stride;
             }
+            all |= own;
         }
-        Neighbours(all)
+        Neighbours(all.to_array().into_iter().fold(0, |all, own| all | own as u32) & !Neighbours::OWN.0)
     }
-}
-
-/// The places of a word's set bits, from the lowest.
-#[inline(always)]
-pub fn set_bits(mut word: u64) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let bit = (word != 0).then(|| word.trailing_zeros() as usize);
-        word &= word.wrapping_sub(1);
-        bit
-    })
 }
 
 #[cfg(test)]
@@ -181,7 +223,10 @@ mod tests {
 
     #[test]
     fn a_corner_texel_touches_seven_neighbours() {
-        let steps = |word| Mask([word, 0, 0, 0, 0, 0, 0, 0]).touched(|_| true).without(Neighbours::default());
+        let steps = |word| {
+            let mask = Mask([word, 0, 0, 0, 0, 0, 0, 0]);
+            vectorized!(simd => mask.touched(simd, |_| first_lanes(simd, LANES))).without(Neighbours::default())
+        };
         assert!(steps(1).count() == 7 && steps(1).all(|step| step.max_element() <= 0));
         assert_eq!(steps(1 << 7).count(), 0);
     }

@@ -9,6 +9,7 @@ mod filter;
 mod key;
 mod mask;
 mod normal;
+mod overlap;
 mod texels;
 mod voxelise;
 mod wall;
@@ -23,13 +24,13 @@ pub use self::{
     detail::Detail,
     filter::Filter,
     key::{BRICK_SIDE, BRICK_TEXELS, BrickKey, Level},
-    mask::{Mask, Neighbours, set_bits},
+    mask::{Mask, Neighbours},
     normal::{Normalx16, PackedNormal},
     texels::{BrickBuffer, Texels},
     voxelise::{for_each_face, mask_of},
     wall::Wall,
 };
-use crate::mesh::Mesh;
+use crate::{lanes::set_bits, mesh::Mesh};
 
 /// Voxelising fewer families than twice this is quicker than waking another thread.
 const FAMILIES_PER_TASK: usize = 6;

@@ -1,7 +1,5 @@
 //! A texel's normal in two bytes.
 
-use glam::Vec3A;
-
 use crate::lanes::*;
 
 /// A direction folded onto an octahedron, good to about a degree: u in the high byte, v in the next
@@ -14,16 +12,6 @@ const HALF_U: f32 = 127.0;
 const HALF_V: f32 = 63.0;
 
 impl PackedNormal {
-    /// `direction` need not have length one.
-    #[inline(always)]
-    pub fn new(direction: Vec3A, two_sided: bool) -> Self {
-        let n = direction / direction.abs().element_sum().max(f32::MIN_POSITIVE);
-        let fold = (-n.z).max(0.0);
-        let (u, v) = (n.x + fold.copysign(n.x), n.y + fold.copysign(n.y));
-        let (u, v) = (u * HALF_U + (HALF_U + 0.5), v * HALF_V + (HALF_V + 0.5));
-        Self((u as u16) << 8 | (v as u16) << 1 | u16::from(two_sided))
-    }
-
     /// Of length one.
     #[inline]
     pub fn direction(self) -> glam::Vec3 {
@@ -45,6 +33,20 @@ pub struct Normalx16<S: Simd> {
 }
 
 impl<S: Simd> Normalx16<S> {
+    /// Its directions need not have length one.
+    #[inline(always)]
+    pub fn pack(self) -> [PackedNormal; LANES] {
+        let [x, y, z] = self.direction.scale(self.direction.abs().along(glam::Vec3::ONE).max(f32::MIN_POSITIVE).recip()).0;
+        let fold = (-z).max(0.0);
+        let u = ((x + fold.copysign(x)) * HALF_U + (HALF_U + 0.5)).to_int::<i32x16<S>>();
+        let v = ((y + fold.copysign(y)) * HALF_V + (HALF_V + 0.5)).to_int::<i32x16<S>>();
+        let (words, mut packed) = (u << 8 | v << 1, [PackedNormal::default(); LANES]);
+        for (packed, word) in packed.iter_mut().zip(self.two_sided.select(words | 1, words).to_array()) {
+            *packed = PackedNormal(word as u16);
+        }
+        packed
+    }
+
     /// Each word holds a [`PackedNormal`] in its low half.
     #[inline(always)]
     pub fn unpack(words: i32x16<S>) -> Self {
@@ -65,8 +67,11 @@ mod tests {
     fn directions_come_back_within_two_degrees() {
         for i in 0..1000 {
             let [x, y, z] = [1.0, 2.3, 3.7].map(|rate| (i as f32 * rate).sin());
-            let direction = Vec3A::new(x, y, z + 1e-3).normalize();
-            let packed = PackedNormal::new(direction * 3.0, i % 2 == 0);
+            let direction = glam::Vec3::new(x, y, z + 1e-3).normalize();
+            let packed = vectorized!(simd => {
+                let two_sided = first_lanes(simd, usize::from(i % 2 == 0));
+                Normalx16 { direction: Vec3x16::splat(simd, direction * 3.0), two_sided }.pack()[0]
+            });
             let (back, two_sided) = vectorized!(simd => {
                 let normal = Normalx16::unpack(i32x16::splat(simd, packed.0.into()));
                 (normal.direction.0.map(|lanes| lanes[0]), normal.two_sided.test(0))

@@ -5,26 +5,18 @@
 //! about one pixel to a texel, whatever the viewport's size, in tiles that are made when first
 //! read. In perspective a texel's size on screen falls with its depth, so each octave of depth
 //! has its own tiles, with the focal length that keeps a pixel near a texel.
-//!
-//! Triangles are drawn in homogeneous coordinates (Olano and Greer, 1997), which need no clipping
-//! when one passes behind the eye.
 
 use std::sync::{Arc, OnceLock, RwLock};
 
 use glam::{DMat3, DMat4, DVec3, DVec4, IVec2, Mat3A, Vec3, Vec3A, Vec4};
 use rustc_hash::FxHashMap;
 
-use super::Camera;
+use super::{Camera, depth_tile::{NOTHING, TILE, Tile}};
 use crate::{
     lanes::*,
     mesh::{Bvh, Halfspace, Mesh},
-    section::{Clip, Cutaway, PLANES, Treatment},
+    section::Cutaway,
 };
-
-const TILE: usize = 32;
-
-/// Finding a tile's farthest pixel costs about as much as drawing one triangle.
-const TRIANGLES_PER_LOOK: u32 = 8;
 
 /// The side of a pixel in perspective, in texels, is at most this, and more than half of it.
 const COARSEST_PIXEL: f32 = 1.5;
@@ -93,9 +85,6 @@ impl Sight {
     }
 }
 
-/// For each pixel, the depth of the nearest face, negated if that is seen from behind.
-struct Tile([[f32; LANES]; TILE * TILE / LANES]);
-
 /// The first thread to ask draws it, and the others wait.
 type SharedTile = Arc<OnceLock<Box<Tile>>>;
 
@@ -130,8 +119,6 @@ pub struct Probe<'a> {
     recent: [Option<(IVec2, SharedTile)>; 4],
 }
 
-/// The depth of a pixel with nothing in it.
-const NOTHING: f32 = 1e12;
 
 impl DepthMap {
     pub fn new(sight: Sight, mesh: Arc<Mesh>, cutaway: Cutaway) -> Self {
@@ -169,142 +156,14 @@ impl DepthMap {
         let y = y * f64::from(focal_length) - w * f64::from(corner.y);
         let project = DMat4::from_cols(x, y, w, depth).transpose();
 
-        let mut tile = Box::new(Tile([[NOTHING; LANES]; _]));
-        tile.draw_model(simd, project, (&self.mesh, &self.cutaway, self.caps.as_ref()), sight);
+        let (mut tile, front) = (Box::<Tile>::default(), (sight.near, sight.gate.map(|(gate, _)| gate)));
+        tile.draw_model(simd, project, (&self.mesh, &self.cutaway, self.caps.as_ref()), front);
         for (mesh, cutaway) in &self.cutaway.others {
             let into_own = self.mesh.fit().world_from_cube().inverse() * mesh.fit().world_from_cube();
-            tile.draw_model(simd, project * into_own, (mesh, cutaway, None), sight);
+            tile.draw_model(simd, project * into_own, (mesh, cutaway, None), front);
         }
         tile
     }
-}
-
-impl Tile {
-    #[inline(always)]
-    fn draw_model<S: Simd>(
-        &mut self,
-        simd: S,
-        project: DMat4,
-        (mesh, cutaway, caps): (&Mesh, &Cutaway, Option<&Bvh>),
-        sight: &Sight,
-    ) {
-        let front = (sight.near, sight.gate.map(|(gate, _)| mesh.fit().halfspace_to_cube(gate)));
-        let [x, y, w] = [0, 1, 2].map(|row| project.row(row));
-        // The tile's frustum, one plane a lane. Its walls stand half a pixel outside the samples.
-        let walls = DMat4::from_cols(x, y, w * TILE as f64 - x, w * TILE as f64 - y);
-        let walls = walls.transpose().as_mat4();
-        let outward = walls.abs();
-        let shows = |min: Vec3A, max: Vec3A| {
-            let furthest_in =
-                walls * ((min + max) * 0.5).extend(1.0) + outward * ((max - min) * 0.5).extend(0.0);
-            furthest_in.cmpge(Vec4::ZERO).all()
-        };
-        // From front to back, until what is left lies behind every pixel.
-        let (whole, depth, mut drawn) = (Clip::default(), project.row(3).as_vec4(), 0u32);
-        let nearest = |min: Vec3A, max: Vec3A| {
-            let corner = Vec3A::select(Vec3A::from_vec4(depth).cmpgt(Vec3A::ZERO), min, max);
-            if shows(min, max) { depth.dot(corner.extend(1.0)) - 1.0 } else { NOTHING }
-        };
-        mesh.bvh().cheapest(
-            NOTHING,
-            nearest,
-            #[inline(always)]
-            |triangle| {
-                let clip = match cutaway.treatment(mesh, triangle) {
-                    Treatment::Cut => &cutaway.clip,
-                    Treatment::Uncut => &whole,
-                    Treatment::Hidden => return None,
-                };
-                self.draw(simd, &project, mesh.corners(triangle), clip, front);
-                drawn += 1;
-                if drawn.is_multiple_of(TRIANGLES_PER_LOOK) { Some((self.farthest(simd), ())) } else { None }
-            },
-        );
-        let mut caps = caps.map(Bvh::walk);
-        while let Some(cap) = caps.as_mut().and_then(|walk| walk.next(shows)) {
-            self.draw(simd, &project, cutaway.caps[cap as usize], &whole, front);
-        }
-    }
-
-    #[inline(always)]
-    fn farthest<S: Simd>(&self, simd: S) -> f32 {
-        let mut most = splat(simd, 0.0);
-        for pixels in &self.0 {
-            most = most.max(f32x16::load_array_ref(simd, pixels).abs());
-        }
-        most.to_array().into_iter().fold(0.0, f32::max)
-    }
-
-    /// `project` leads from the cube to `(x, y, w, depth)`.
-    #[inline(always)]
-    fn draw<S: Simd>(
-        &mut self,
-        simd: S,
-        project: &DMat4,
-        triangle: [Vec3; 3],
-        clip: &Clip,
-        (near, gate): (f32, Option<Halfspace>),
-    ) {
-        let points = [triangle[0].as_dvec3(), triangle[1].as_dvec3(), triangle[2].as_dvec3()];
-        let corners = [
-            *project * points[0].extend(1.0),
-            *project * points[1].extend(1.0),
-            *project * points[2].extend(1.0),
-        ];
-        let [a, b, c] = [corners[0].truncate(), corners[1].truncate(), corners[2].truncate()];
-        let (mut low, mut high) = (IVec2::ZERO, IVec2::splat(TILE as i32 - 1));
-        if a.z.min(b.z).min(c.z) > 0.0 {
-            let [p, q, r] = [a.truncate() / a.z, b.truncate() / b.z, c.truncate() / c.z];
-            low = low.max((p.min(q).min(r) - 0.5).ceil().as_ivec2());
-            high = high.min((p.max(q).max(r) - 0.5).floor().as_ivec2());
-            if low.cmpgt(high).any() {
-                return;
-            }
-        }
-        // Each edge function is the opposite corner's barycentric weight, up to a common factor.
-        let side = a.dot(b.cross(c)).signum();
-        let edges = [b.cross(c) * side, c.cross(a) * side, a.cross(b) * side];
-        let total = (edges[0] + edges[1] + edges[2]).as_vec3();
-        let weighted = edges[0] * corners[0].w + edges[1] * corners[1].w + edges[2] * corners[2].w;
-        let height_over = |plane: &Halfspace| {
-            (DMat3::from_cols(edges[0], edges[1], edges[2]) * DVec3::from(points.map(|p| plane.height(p))))
-                .as_vec3()
-        };
-        let (mut heights, over_gate) = ([Vec3::ZERO; PLANES], gate.as_ref().map_or(Vec3::ZERO, height_over));
-        for (height, plane) in heights.iter_mut().zip(&clip.planes) {
-            *height = height_over(plane);
-        }
-        let [e0, e1, e2, weighted] =
-            [edges[0].as_vec3(), edges[1].as_vec3(), edges[2].as_vec3(), weighted.as_vec3()];
-
-        for column in low.x as usize / LANES..=high.x as usize / LANES {
-            let x = f32x16::from_fn(simd, |lane| lane as f32) + ((column * LANES) as f32 + 0.5);
-            for row in low.y as usize..=high.y as usize {
-                let y = row as f32 + 0.5;
-                let inside =
-                    at(e0, x, y).min(at(e1, x, y)).min(at(e2, x, y)).min(-at(over_gate, x, y)).simd_ge(0.0);
-                let inside = inside
-                    & clip
-                        .depth_in_cut(
-                            simd,
-                            #[inline(always)]
-                            |plane| at(heights[plane], x, y),
-                        )
-                        .simd_le(0.0);
-                let depth = at(weighted, x, y) / at(total, x, y);
-                let pixels = &mut self.0[row * (TILE / LANES) + column];
-                let before = f32x16::load_array_ref(simd, pixels);
-                let nearer = inside & depth.simd_gt(near) & depth.simd_lt(before.abs());
-                nearer.select(depth * side as f32, before).store_array(pixels);
-            }
-        }
-    }
-}
-
-/// A linear function of the pixel.
-#[inline(always)]
-fn at<S: Simd>(function: Vec3, x: f32x16<S>, y: f32) -> f32x16<S> {
-    x * function.x + (function.y * y + function.z)
 }
 
 impl Probe<'_> {
@@ -318,12 +177,7 @@ impl Probe<'_> {
             false => splat(simd, 1.0),
         };
         let (x, y) = ((x * magnify).floor(), (y * magnify).floor());
-        let (columns, rows) = (x.to_int::<i32x16<S>>().to_array(), y.to_int::<i32x16<S>>().to_array());
-        let mut stored = [0.0; LANES];
-        for lane in 0..LANES {
-            stored[lane] = self.read(IVec2::new(columns[lane], rows[lane]));
-        }
-        let stored = f32x16::load_array(simd, stored);
+        let stored = self.read(simd, x.to_int(), y.to_int());
         // What lies before the near plane or the gate is not drawn, so it counts as hidden.
         let gate = sight.gate.map_or(Vec4::ZERO, |(_, gate)| gate);
         let depth = (depth.simd_gt(sight.near) & (points.along(gate.truncate()) + gate.w).simd_le(0.0))
@@ -335,15 +189,25 @@ impl Probe<'_> {
         }
     }
 
+    /// The pixels nearly always lie in one tile or two.
     #[inline(always)]
-    fn read(&mut self, pixel: IVec2) -> f32 {
-        let (place, within) = (pixel >> TILE.ilog2(), (pixel & (TILE as i32 - 1)).as_usizevec2());
+    fn read<S: Simd>(&mut self, simd: S, x: i32x16<S>, y: i32x16<S>) -> f32x16<S> {
+        let (columns, rows) = (x >> TILE.ilog2(), y >> TILE.ilog2());
+        let (mut stored, mut left): (_, Lanes) = (splat(simd, NOTHING), (1 << LANES) - 1);
+        while let Some(lane) = set_bits(left).next() {
+            let place = IVec2::new(columns[lane], rows[lane]);
+            let within = columns.simd_eq(place.x) & rows.simd_eq(place.y);
+            stored = within.select(self.tile(place).read(simd, x, y), stored);
+            left &= !within.to_bitmask();
+        }
+        stored
+    }
+
+    #[inline(always)]
+    fn tile(&mut self, place: IVec2) -> &Tile {
         let slot = &mut self.recent[(place.x & 1 | (place.y & 1) << 1) as usize];
-        let (_, tile) = match slot {
-            Some(recent) if recent.0 == place => recent,
-            _ => slot.insert((place, self.map.tile(TileKey { focal_length: self.focal_length, place }))),
-        };
-        tile.get().expect("a tile is drawn before it is handed out").0.as_flattened()
-            [within.y * TILE + within.x]
+        slot.take_if(|(own, _)| *own != place);
+        let (_, tile) = slot.get_or_insert_with(|| (place, self.map.tile(TileKey { focal_length: self.focal_length, place })));
+        tile.get().expect("a tile is drawn before it is handed out")
     }
 }

@@ -2,6 +2,7 @@
 
 mod camera;
 mod depth_map;
+mod depth_tile;
 mod navigate;
 mod portal;
 
