@@ -307,6 +307,22 @@ impl<S: Simd> Texelx16<S> {
         Self(self.0 ^ encode(share) << 24)
     }
 
+    /// Its inverse.
+    #[inline(always)]
+    pub fn through(self) -> f32x16<S> {
+        decode(byte(!self.0, 3) * (1.0 / 255.0))
+    }
+
+    #[inline(always)]
+    pub fn are(self, texel: Texel) -> mask32x16<S> {
+        self.0.simd_eq(texel.0 as i32)
+    }
+
+    #[inline(always)]
+    pub fn are_opaque(self) -> bool {
+        (self.0 & ALPHA_BITS).simd_eq(ALPHA_BITS).all_true()
+    }
+
     /// Replaces the alpha. Where it rounds to zero the texel becomes [`Texel::CLEAR`], so that
     /// erased bricks come out uniform.
     #[inline(always)]

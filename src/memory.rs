@@ -1,4 +1,4 @@
-//! How much memory there is to work in.
+//! How much memory there is to work in, and waiting less for it.
 
 use std::sync::LazyLock;
 
@@ -28,4 +28,19 @@ pub fn budget() -> usize {
         limits.into_iter().flatten().fold(all.unwrap_or(1 << 33), u64::min)
     });
     usize::try_from(*ALL / 2).unwrap_or(usize::MAX)
+}
+
+/// Asks for a value to be brought into the cache, and does not wait for it.
+#[inline(always)]
+pub fn prefetch<T: ?Sized>(value: &T) {
+    const LINE: usize = 64;
+    for offset in (0..size_of_val(value)).step_by(LINE) {
+        let _line = std::ptr::from_ref(value).cast::<i8>().wrapping_add(offset);
+        // SAFETY: every x86-64 processor has this instruction, and it neither reads nor writes. Without it, a
+        // third of the time of voxelising a scan is spent waiting for triangles.
+        #[cfg(target_arch = "x86_64")]
+        unsafe {
+            std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(_line);
+        }
+    }
 }

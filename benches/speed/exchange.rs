@@ -48,7 +48,8 @@ fn binary_stl(mesh: &Mesh) -> Vec<u8> {
 }
 
 /// Reading goes as far as a welded mesh with its BVH, its colours and its decoded textures.
-pub fn readers(bench: &mut Bench, folder: &Path) -> Result {
+pub fn readers(bench: &mut Bench) -> Result {
+    let folder = bench.folder.clone();
     bench.open()?;
     let mesh = bench.editor.document()?.active_model().mesh().clone();
     let [stl, ply, glb, obj, print] =
@@ -89,7 +90,8 @@ pub fn readers(bench: &mut Bench, folder: &Path) -> Result {
     Ok(())
 }
 
-pub fn exports(bench: &mut Bench, painted: &Path) -> Result {
+pub fn exports(bench: &mut Bench) -> Result {
+    let painted = &bench.painted()?;
     bench.apply(Command::open(painted))?;
     let (size, onto) =
         (format!("texture_size: {TEXTURE}"), format!("texture_size: 2048, onto: {:?}", bench.model));
@@ -114,6 +116,13 @@ pub fn exports(bench: &mut Bench, painted: &Path) -> Result {
         |bench| bench.script(&format!("Export(path: {:?}, {size}, cut: true)", path("c.glb"))),
     )?;
 
+    for (name, command) in [
+        ("a section as SVG", format!("ExportSection(plane: 0, path: {:?})", path("a.svg"))),
+        ("slices at 256", format!("ExportSlices(path: {:?}, resolution: 256)", path("slices"))),
+    ] {
+        bench.time(&format!("export {name}"), |_| Ok(()), |bench| bench.script(&command))?;
+    }
+
     let open = Command::Open { path: path("a.glb"), resolution: Some(2048), branching: None };
     let first_look = |bench: &mut Bench| {
         Ok(bench.editor.begin(&open)?.ok_or("opening is a job")?.run_aside(&Default::default()).map(drop)?)
@@ -129,7 +138,8 @@ pub fn exports(bench: &mut Bench, painted: &Path) -> Result {
 }
 
 /// Copies of the painting at resolution 512, which fill the viewport together.
-pub fn crowd(bench: &mut Bench, painted: &Path) -> Result {
+pub fn crowd(bench: &mut Bench) -> Result {
+    let painted = &bench.painted()?;
     let small = painted.with_file_name("small.ron");
     bench.script(&format!("Open(path: {painted:?}), Resolution(resolution: 512), Save(path: {small:?})"))?;
     let side = bench.editor.document()?.bounds().longest_side();

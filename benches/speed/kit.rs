@@ -52,6 +52,7 @@ pub fn brushes(bench: &mut Bench) -> Result {
             beside.x, beside.y, beside.z
         ),
     ));
+    setups.push(("Mirrored".to_owned(), "Brush(preset: \"round\"), Symmetry(x: true)".to_owned()));
     for (name, setup) in setups {
         // The tools work on paint that is there, and so that they compare, the presets do too.
         let mut over_paint = |name: &str, setup: &str| {
@@ -94,7 +95,8 @@ pub fn layers(bench: &mut Bench) -> Result {
 }
 
 /// On a project that is painted all over.
-pub fn jobs(bench: &mut Bench, painted: &Path) -> Result {
+pub fn jobs(bench: &mut Bench) -> Result {
+    let painted = &bench.painted()?;
     let model = bench.model.clone();
     bench.apply(Command::open(painted))?;
     let (bounds, hit) = (
@@ -107,6 +109,11 @@ pub fn jobs(bench: &mut Bench, painted: &Path) -> Result {
         (bounds.longest_side() / 10.0, Path::new(env!("CARGO_MANIFEST_DIR")).join("docs/editor.png"));
     for (name, commands) in [
         ("change the layer's opacity", "Layer(opacity: 0.5)".to_owned()),
+        ("hide it", "Layer(visible: false)".to_owned()),
+        ("give it a mask, and fill that", r#"AddMask, Fill(color: "808080")"#.to_owned()),
+        ("fill it, and undo that", "Fill, Undo".to_owned()),
+        ("fill a part", "FillPart(part: 0)".to_owned()),
+        ("fill the inside from the skin", "FillInteriorFromSkin".to_owned()),
         ("duplicate and merge it", "DuplicateLayer, MergeLayer".to_owned()),
         ("a gradient over everything", format!("Gradient(from: {from}, to: {to})")),
         ("fill a patch that is everything", format!("FillPatch(at: {at}, angle: 180)")),
@@ -118,6 +125,12 @@ pub fn jobs(bench: &mut Bench, painted: &Path) -> Result {
         ),
         ("project a photo", format!("Photo(image: {picture:?})")),
         ("refine a radius of 10% to 8192", format!("Refine(at: {at}, radius: {tenth}, resolution: 8192)")),
+        (
+            "refine, and coarsen again",
+            format!(
+                "Refine(at: {at}, radius: {tenth}, resolution: 4096), Coarsen(at: {at}, radius: {tenth})"
+            ),
+        ),
         ("halve the resolution", "Resolution(resolution: 1024)".to_owned()),
         ("reload the mesh", format!("Reload(path: {model:?})")),
     ] {

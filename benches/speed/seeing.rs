@@ -1,11 +1,9 @@
 //! Frames with portals and in each view mode, beside the plain frame, and pictures with no GPU.
 
-use std::path::Path;
-
 use glam::{DVec2, DVec3};
 use octopaint::{editor::Command, view::Pose};
 
-use super::{Bench, Result, SIZE};
+use super::{Bench, Result, SIZE, Wait};
 
 fn frame(bench: &mut Bench, name: &str) -> Result<f64> {
     bench.measure(name, |bench| bench.script("Navigate(Orbit(degrees: (0.01, 0)))"), |bench| bench.draw(None))
@@ -27,7 +25,8 @@ fn open_portal(bench: &mut Bench, at: DVec3, pixel: DVec2) -> Result {
     bench.apply(Command::Portal { frame, twin, width: side, height: side, portal: Some(0) })
 }
 
-pub fn seeing(bench: &mut Bench, painted: &Path) -> Result {
+pub fn seeing(bench: &mut Bench) -> Result {
+    let painted = &bench.painted()?;
     bench.apply(Command::open(painted))?;
     let bounds = bench.editor.document()?.bounds();
     let ways =
@@ -43,7 +42,12 @@ pub fn seeing(bench: &mut Bench, painted: &Path) -> Result {
         bench.script(&format!("Display(shading: {shading})"))?;
         frame(bench, &format!("a whole frame, {shading}"))?;
     }
-    for (name, file, cpu) in [("a ray-cast picture", "a.png", true), ("an SVG drawing", "a.svg", false)] {
+    bench.wait = Wait::Job;
+    for (name, file, cpu) in [
+        ("a picture", "a.png", false),
+        ("a ray-cast picture", "a.png", true),
+        ("an SVG drawing", "a.svg", false),
+    ] {
         let render = format!("Render(path: {:?}, cpu: {cpu})", painted.with_file_name(file));
         bench.time(name, |_| Ok(()), |bench| bench.script(&render))?;
     }

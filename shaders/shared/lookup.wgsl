@@ -1,8 +1,8 @@
 // The octree texture: from a position in the unit cube to its colour.
 // `src/tree/filter.rs` is this file's twin, and `src/gpu/mirror.rs` fills the pools.
 //
-// Loops end with `break if`, and there is no `if`: a software driver runs untaken branches, and
-// one more turn of a loop that tests first, with the results masked. That doubled a frame's time.
+// Loops end with `break if`: a software driver runs one more turn of a loop that tests first, with the
+// results masked. It runs untaken branches too, so there are few, and the eight corners are not a loop.
 
 struct Tree {
     // The level of the paint where it is not refined, and the finest that is anywhere.
@@ -15,9 +15,9 @@ struct Tree {
 }
 
 @group(2) @binding(0) var<uniform> tree: Tree;
-@group(2) @binding(1) var node_pool: texture_3d<u32>;
-@group(2) @binding(2) var mask_pool: texture_2d_array<u32>;
-@group(2) @binding(3) var texel_pool: texture_2d_array<u32>;
+@group(2) @binding(1) var node_pool: texture_storage_3d<rgba8uint, read>;
+@group(2) @binding(2) var mask_pool: texture_storage_2d_array<rg32uint, read>;
+@group(2) @binding(3) var texel_pool: texture_storage_2d_array<r32uint, read>;
 
 // A cell's alpha. Zero is for cells outside the cube.
 const CHILD = 1u;
@@ -43,7 +43,7 @@ fn walk(level: u32, brick: vec3u) -> u32 {
     var cell = vec4u(level, 0u, 0u, CHILD);
     loop {
         let within = (brick >> vec3u(shift)) & vec3u((1u << bits) - 1u);
-        cell = textureLoad(node_pool, (cell.rgb << vec3u(bits)) | within, 0);
+        cell = textureLoad(node_pool, (cell.rgb << vec3u(bits)) | within);
         shift -= bits;
         lookup_steps++;
         continuing {
@@ -57,9 +57,8 @@ fn kind(cell: u32) -> u32 {
     return cell >> 24u;
 }
 
-// The same for the sheet that a face is in. `sides` has a bit for each axis that its normal is against.
-fn find_sheet(level: u32, brick: vec3u, sides: u32) -> u32 {
-    let cell = walk(level, brick);
+// Of the sheet that a face is in. `sides` has a bit for each axis that its normal is against.
+fn sheet(cell: u32, sides: u32) -> u32 {
     return cell + (((sides << WALL) >> kind(cell)) & 1u);
 }
 
@@ -68,22 +67,36 @@ fn sides_of(normal: vec3f) -> u32 {
     return dot(select(vec3u(0u), vec3u(1u, 2u, 4u), normal < vec3f(-0.1 * length(normal))), vec3u(1u));
 }
 
-struct Texel {
+struct Sum {
     // In linear light. The fourth is the share that comes through from under the paint.
     color: vec4f,
-    // Not if there is no surface there, or no brick.
-    counts: bool,
+    weight: f32,
 }
 
-fn read_texel(cell: u32, texel: vec3u) -> Texel {
-    let spread = (texel & vec3u(1u)) | ((texel & vec3u(2u)) << vec3u(2u)) | ((texel & vec3u(4u)) << vec3u(4u));
-    let bit = spread.x | (spread.y << 1u) | (spread.z << 2u);
+// Adds the texel at a bit of a brick's mask, unless there is no surface there, or no brick.
+fn add_texel(sum: ptr<function, Sum>, cell: u32, bit: u32, share: f32) {
     let entry = ((cell & 0xffffffu) << 4u) | (bit >> 5u);
-    let record = textureLoad(mask_pool, pool_place(entry), pool_layer(entry), 0);
+    let record = textureLoad(mask_pool, pool_place(entry), pool_layer(entry));
     let own = 1u << (bit & 31u);
     let address = select(record.y + countOneBits(record.x & (own - 1u)), record.y - UNIFORM, record.y >= UNIFORM);
-    let value = textureLoad(texel_pool, pool_place(address), pool_layer(address), 0).x;
-    return Texel(decode_srgb(unpack4x8unorm(value ^ 0xff000000u)), kind(cell) >= BRICK && (record.x & own) != 0u);
+    let value = textureLoad(texel_pool, pool_place(address), pool_layer(address)).x;
+    let weight = select(0.0, share, (kind(cell) >= BRICK) & ((record.x & own) != 0u));
+    (*sum).color += decode_bytes(value ^ 0xff000000u) * weight;
+    (*sum).weight += weight;
+}
+
+// Four corners that lie side by side in x and y.
+fn add_texels(sum: ptr<function, Sum>, cells: vec4u, bits: vec4u, shares: vec4f) {
+    add_texel(sum, cells.x, bits.x, shares.x);
+    add_texel(sum, cells.y, bits.y, shares.y);
+    add_texel(sum, cells.z, bits.z, shares.z);
+    add_texel(sum, cells.w, bits.w, shares.w);
+}
+
+// What each axis gives to a texel's bit, in Morton order.
+fn axis_bits(texel: vec3u) -> vec3u {
+    let spread = (texel & vec3u(1u)) | ((texel & vec3u(2u)) << vec3u(2u)) | ((texel & vec3u(4u)) << vec3u(4u));
+    return spread << vec3u(0u, 1u, 2u);
 }
 
 // Corner 0 is the lowest; bits 0, 1 and 2 are a step in x, y and z.
@@ -105,7 +118,7 @@ fn filter_level(level: u32, position: vec3f, sides: u32) -> vec4f {
     var any_brick = false;
     var crossed = 0u;
     loop {
-        let cell = find_sheet(level, (lowest >> vec3u(3u)) + corner_step(crossed), sides);
+        let cell = sheet(walk(level, (lowest >> vec3u(3u)) + corner_step(crossed)), sides);
         near_cells = select(near_cells, vec4u(cell), (vec4u(0u, 1u, 2u, 3u) & vec4u(crossings)) == vec4u(crossed));
         far_cells = select(far_cells, vec4u(cell), (vec4u(4u, 5u, 6u, 7u) & vec4u(crossings)) == vec4u(crossed));
         inherited = select(inherited, cell, kind(cell) == CONSTANT);
@@ -117,24 +130,17 @@ fn filter_level(level: u32, position: vec3f, sides: u32) -> vec4f {
         }
     }
 
-    var sum = vec4f(0.0);
-    var total = 0.0;
-    var corner = 0u;
-    loop {
-        let step = corner_step(corner);
-        let weights = select(1.0 - share, share, step == vec3u(1u));
-        let cell = select(near_cells, far_cells, corner >= 4u)[corner & 3u];
-        let texel = read_texel(cell, lowest + step);
-        let weight = select(0.0, weights.x * weights.y * weights.z, texel.counts);
-        sum += texel.color * weight;
-        total += weight;
-        corner++;
-        continuing {
-            break if corner == 8u || !any_brick;
-        }
+    var sum = Sum();
+    if any_brick {
+        let low = axis_bits(lowest);
+        let high = axis_bits(lowest + 1u);
+        let bits = vec2u(low.x, high.x).xyxy | vec2u(low.y, high.y).xxyy;
+        let shares = vec2f(1.0 - share.x, share.x).xyxy * vec2f(1.0 - share.y, share.y).xxyy;
+        add_texels(&sum, near_cells, bits | vec4u(low.z), shares * (1.0 - share.z));
+        add_texels(&sum, far_cells, bits | vec4u(high.z), shares * share.z);
     }
-    let background = vec4f(decode_srgb(unpack4x8unorm(inherited)).rgb, tree.background_through);
-    return select(background, sum / total, total > 0.0);
+    let background = vec4f(decode_bytes(inherited).rgb, tree.background_through);
+    return select(background, sum.color / sum.weight, sum.weight > 0.0);
 }
 
 // The level on which a texel has the area of a pixel's footprint. Going by the footprint's longer

@@ -242,7 +242,7 @@ fn painted_triangles(now: &Canvas, before: Option<&Canvas>) -> Vec<bool> {
             {
                 let (margin, (min, max)) = (brick.key.level().texel(), brick.key.bounds());
                 for triangle in mesh.bvh().meeting((min - margin, max + margin)) {
-painted[triangle as usize] = true;
+                    painted[triangle as usize] = true;
                 }
             }
         }

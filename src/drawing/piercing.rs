@@ -34,7 +34,7 @@ impl Piercings {
                 let own = in_world(one, triangle);
                 let Bounds(min, max) = Bounds::of(own.map(|corner| other.fit().to_cube(corner)));
                 let near = other.bvh().meeting((min.as_vec3a(), max.as_vec3a()));
-near.filter(move |&face| {
+                near.filter(move |&face| {
                     first != second || one.solid().shell_of(triangle) < one.solid().shell_of(face)
                 })
                 .filter_map(move |face| {

@@ -86,14 +86,19 @@ pub struct Mirror {
 
 impl Mirror {
     pub fn layout(gpu: &Gpu) -> wgpu::BindGroupLayout {
-        let pool = |view_dimension| wgpu::BindingType::Texture {
-            sample_type: wgpu::TextureSampleType::Uint,
+        // A storage texture has no mipmaps to choose from, which is most of a load's cost on a software driver.
+        let pool = |view_dimension, format| wgpu::BindingType::StorageTexture {
+            access: wgpu::StorageTextureAccess::ReadOnly,
+            format,
             view_dimension,
-            multisampled: false,
         };
-        let (volume, array) =
-            (pool(wgpu::TextureViewDimension::D3), pool(wgpu::TextureViewDimension::D2Array));
-        gpu.layout("pools", wgpu::ShaderStages::FRAGMENT, &[Gpu::UNIFORM, volume, array, array])
+        let (nodes, array) =
+            (pool(wgpu::TextureViewDimension::D3, NodePool::FORMAT), wgpu::TextureViewDimension::D2Array);
+        gpu.layout(
+            "pools",
+            wgpu::ShaderStages::FRAGMENT,
+            &[Gpu::UNIFORM, nodes, pool(array, MASKS.format), pool(array, TEXELS.format)],
+        )
     }
 
     /// `budget` is the most bytes of the pools that may be in use.

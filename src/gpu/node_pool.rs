@@ -23,8 +23,8 @@ fn descriptor(branching: Branching, nodes: u32) -> wgpu::TextureDescriptor<'stat
         mip_level_count: 1,
         sample_count: 1,
         dimension: wgpu::TextureDimension::D3,
-        format: wgpu::TextureFormat::Rgba8Uint,
-        usage: wgpu::TextureUsages::TEXTURE_BINDING
+        format: NodePool::FORMAT,
+        usage: wgpu::TextureUsages::STORAGE_BINDING
             | wgpu::TextureUsages::COPY_DST
             | wgpu::TextureUsages::COPY_SRC,
         view_formats: &[],
@@ -32,6 +32,8 @@ fn descriptor(branching: Branching, nodes: u32) -> wgpu::TextureDescriptor<'stat
 }
 
 impl NodePool {
+    pub const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Uint;
+
     pub fn new(gpu: &Gpu, branching: Branching) -> Self {
         Self { texture: gpu.device.create_texture(&descriptor(branching, 1)) }
     }

@@ -68,7 +68,7 @@ impl Layout {
             sample_count: 1,
             dimension: wgpu::TextureDimension::D2,
             format: self.format,
-            usage: Usage::TEXTURE_BINDING | Usage::STORAGE_BINDING | Usage::COPY_DST | Usage::COPY_SRC,
+            usage: Usage::STORAGE_BINDING | Usage::COPY_DST | Usage::COPY_SRC,
             view_formats: &[],
         }
     }

@@ -1,91 +1,124 @@
 //! A brick's share of its parent: each group of eight texels, averaged in linear light.
 //!
 //! In Morton order a group's values stand side by side, so its sum is the difference of two
-//! running sums. The four channels share one integer, and one addition serves them all.
+//! running sums. Two channels share one integer, and one addition serves both.
 
-use std::sync::LazyLock;
+use fearless_simd::u8x64;
 
 use crate::{
-    color::{self, Texel},
-    lanes::set_bits,
-    tree::{BRICK_TEXELS, Mask, Texels},
+    color::Texel,
+    lanes::*,
+    tree::{BRICK_TEXELS, BrickBuffer, Mask, Texels},
 };
 
-/// A channel's field in a sum: 13 bits of linear light, and room to add eight of them.
-const FIELD_BITS: u32 = 16;
+/// Steps of linear light: over two to the smallest sRGB step, and eight times as many fit into sixteen bits.
+const STEPS: f32 = 8191.0;
 
-/// Steps of linear light: over two to the smallest sRGB step.
-const STEPS: usize = 1 << 13;
+/// A number for each texel of a brick, with a run to spare.
+type Numbers = [[i32; LANES]; BRICK_TEXELS / LANES + 1];
 
-struct Tables {
-    /// For each channel, a byte's linear light, in that channel's field.
-    decode: [[u64; 256]; 4],
-    encode: [u8; STEPS],
-    /// For each size of group, what scales its sum to a step, in 32 fractional bits.
-    to_step: [u64; 9],
-}
-
-static TABLES: LazyLock<Tables> = LazyLock::new(|| {
-    let linear = |byte: usize| (color::decode(byte as u8) * (STEPS - 1) as f32).round() as u64;
-    Tables {
-        decode: [0, 1, 2, 3].map(|field| std::array::from_fn(|byte| linear(byte) << (field * FIELD_BITS))),
-        encode: std::array::from_fn(|step| color::encode(step as f32 / (STEPS - 1) as f32)),
-        to_step: std::array::from_fn(|size| (1 << 32) / size.max(1) as u64),
-    }
-});
-
-/// One thread's working space for averaging.
+/// One thread's working space for averaging children into their parent.
 pub struct Averager {
-    sums: [u64; BRICK_TEXELS + 1],
+    /// Over a child: of red with green, and of blue with what comes through. They begin with a zero.
+    running: [Numbers; 2],
+    /// The same two for each texel of the parent, and of how many they are. That is zero where it keeps its colour.
+    sums: [Numbers; 2],
+    counts: Numbers,
 }
 
 impl Default for Averager {
     fn default() -> Self {
-        Self { sums: [0; _] }
+        Self { running: [[[0; _]; _]; _], sums: [[[0; _]; _]; _], counts: [[0; _]; _] }
     }
 }
 
 impl Averager {
-    /// Writes one mean for each set bit of `octant`, the parent's word for this child. Unless `all`
-    /// is set, it leaves those for which the child has no texel.
+    /// Takes a child for each set bit of `octant`, the parent's word for it, whose ranks begin at `first`. Unless `all`
+    /// is set, it leaves those for which the child has no texel. [`Self::finish`] must follow for the parent's `values`.
     #[inline(always)]
-    pub fn average(&mut self, (mask, texels): (&Mask, &Texels), octant: u64, all: bool, means: &mut [Texel]) {
-        let values = match texels {
-            Texels::Constant(texel) if all => return means.fill(*texel),
+    pub fn add<S: Simd>(
+        &mut self,
+        simd: S,
+        (mask, texels): (&Mask, &Texels),
+        (octant, first, all): (u64, usize, bool),
+        values: &mut BrickBuffer,
+    ) {
+        let groups = set_bits(octant).zip(first..).map(|(group, rank)| (group % 64, rank % BRICK_TEXELS));
+        let groups = groups.filter(|&(group, _)| all || mask.group(group) != 0);
+        let own = match texels {
             Texels::Constant(texel) => {
-                let has_texels = |group: usize| (mask.0[group / 8] >> (group % 8 * 8)) as u8 != 0;
-                let groups = means.iter_mut().zip(set_bits(octant));
-                return groups.filter(|&(_, group)| has_texels(group)).for_each(|(mean, _)| *mean = *texel);
+                for (_, rank) in groups {
+                    (values.0.as_flattened_mut()[rank], self.counts.as_flattened_mut()[rank]) = (*texel, 0);
+                }
+                return;
             }
-            Texels::Values(values) => values,
+            Texels::Values(own) => own,
         };
-        let Tables { decode, encode, to_step } = &*TABLES;
-        let mut sum = 0u64;
-        for (running, texel) in self.sums[1..].iter_mut().zip(values.iter()) {
-            let [r, g, b, through] = (texel.0 ^ 0xff << 24).to_le_bytes().map(usize::from);
-            sum = sum.wrapping_add(decode[0][r] | decode[1][g] | decode[2][b] | decode[3][through]);
-            *running = sum;
+        self.add_up(simd, own);
+        let sizes = u8x64::load_array(simd, bytemuck::cast(mask.0.map(u64::to_le))).count_ones().to_array();
+        // Each byte of the product is the sum of those below it.
+        let (mut within, mut before) = ([[0; 8]; 8], [0; 9]);
+        for (word, sizes) in sizes.as_chunks::<8>().0.iter().enumerate() {
+            within[word] = u64::from_le_bytes(*sizes).wrapping_mul(EVERY_ROW << 8).to_le_bytes();
+            before[word + 1] = before[word] + usize::from(within[word][7] + sizes[7]);
         }
-
-        let mut starts = [0; 8];
-        for word in 1..8 {
-            starts[word] = starts[word - 1] + mask.0[word - 1].count_ones() as usize;
-        }
-        for (mean, group) in means.iter_mut().zip(set_bits(octant)) {
-            let (word, shift) = (mask.0[group / 8], group % 8 * 8);
-            let start = starts[group / 8] + (word & !(u64::MAX << shift)).count_ones() as usize;
-            let size = ((word >> shift) as u8).count_ones() as usize;
-            if size == 0 {
-                // Rounding let the surface graze the parent and none of its children.
-                *mean = if all { values[start.min(values.len() - 1)] } else { *mean };
-                continue;
+        for (group, rank) in groups {
+            // Rounding may let the surface graze the parent and none of its children. Then the next texel stands in.
+            let start = (before[group / 8] + usize::from(within.as_flattened()[group])).min(own.len() - 1)
+                % BRICK_TEXELS;
+            let size = usize::from(sizes[group].max(1) % 16);
+            for (sums, running) in self.sums.iter_mut().zip(&self.running) {
+                let running = running.as_flattened();
+                sums.as_flattened_mut()[rank] = running[start + size].wrapping_sub(running[start]);
             }
-            let sum = self.sums[start + size].wrapping_sub(self.sums[start]);
-            let channel = |field: u32| {
-                let light = sum >> (field * FIELD_BITS) & ((1 << FIELD_BITS) - 1);
-                encode[((light * to_step[size] + (1 << 31)) >> 32) as usize % STEPS]
-            };
-            *mean = Texel(u32::from_le_bytes([channel(0), channel(1), channel(2), !channel(3)]));
+            self.counts.as_flattened_mut()[rank] = size as i32;
+        }
+    }
+
+    #[inline(always)]
+    fn add_up<S: Simd>(&mut self, simd: S, values: &[Texel]) {
+        let mut padded = [Texel::CLEAR; LANES];
+        let values = if values.len() >= LANES {
+            values
+        } else {
+            padded[..values.len()].copy_from_slice(values);
+            &padded
+        };
+        let steps = inlined!(|light: f32x16<S>| (light * STEPS + 0.5).to_int::<i32x16<S>>());
+        for run in 0..values.len().div_ceil(LANES) {
+            // The last run overlaps the one before.
+            let start = (LANES * run).min(values.len() - LANES);
+            let Some(texels) = values[start..].first_chunk() else { break };
+            let texels = Texelx16::load(simd, texels);
+            let [red, green, blue] = texels.linear().0;
+            let through = if texels.are_opaque() { i32x16::splat(simd, 0) } else { steps(texels.through()) };
+            for (running, mut sums) in
+                self.running.iter_mut().zip([steps(red) | steps(green) << 16, steps(blue) | through << 16])
+            {
+                sums += sums.shift_elements_right::<1>(0);
+                sums += sums.shift_elements_right::<2>(0);
+                sums += sums.shift_elements_right::<4>(0);
+                sums += sums.shift_elements_right::<8>(0);
+                let running = &mut running.as_flattened_mut()[start % BRICK_TEXELS..][..=LANES];
+                (sums + running[0]).store_slice(&mut running[1..]);
+            }
+        }
+    }
+
+    /// Writes the means into the parent's texels, of which there are `count`.
+    #[inline(always)]
+    pub fn finish<S: Simd>(&mut self, simd: S, values: &mut BrickBuffer, count: usize) {
+        for (run, texels) in values.0[..count.div_ceil(LANES)].iter_mut().enumerate() {
+            let counts = i32x16::load_array(simd, std::mem::take(&mut self.counts[run]));
+            let (low, high) =
+                (i32x16::load_array(simd, self.sums[0][run]), i32x16::load_array(simd, self.sums[1][run]));
+            let share = (counts.to_float::<f32x16<S>>().max(1.0) * STEPS).recip();
+            let light = inlined!(|sums: i32x16<S>| (sums & 0xffff).to_float::<f32x16<S>>() * share);
+            let mut means = Texelx16::opaque(Vec3x16([light(low), light(low >> 16), light(high)]));
+            if !(high >> 16).simd_eq(0).all_true() {
+                means = means.letting_through(light(high >> 16));
+            }
+            *texels = Texelx16(counts.simd_gt(0).select(means.0, Texelx16::load(simd, texels).0)).to_array();
         }
     }
 }
@@ -98,9 +131,12 @@ mod tests {
     fn mean_of(grays: &[u8]) -> u8 {
         let mask = Mask([(1 << grays.len()) - 1, 0, 0, 0, 0, 0, 0, 0]);
         let texels = Texels::Values(grays.iter().map(|&gray| Texel::opaque(Srgb([gray; 3]))).collect());
-        let mut mean = [Texel::CLEAR];
-        Averager::default().average((&mask, &texels), 1, true, &mut mean);
-        mean[0].rgb().0[1]
+        let (mut averager, mut means) = (Averager::default(), BrickBuffer::default());
+        vectorized!(simd => {
+            averager.add(simd, (&mask, &texels), (1, 0, true), &mut means);
+            averager.finish(simd, &mut means, 1);
+        });
+        means.0[0][0].rgb().0[1]
     }
 
     #[test]

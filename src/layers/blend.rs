@@ -7,7 +7,7 @@ use super::{Adjustment, Channel, Layer, Target, modes::LUMINANCE};
 use crate::{
     color::{Srgb, Texel},
     lanes::*,
-    tree::{BRICK_TEXELS, BrickBuffer, BrickKey, Texels},
+    tree::{BRICK_TEXELS, BrickBuffer, BrickKey},
 };
 
 const RUNS: usize = BRICK_TEXELS / LANES;
@@ -44,9 +44,9 @@ impl<'a> Stack<'a> {
 
     /// The colour wherever no layer has a brick.
     pub fn background(&self) -> Texel {
-        let (mut blender, mut flat) = (Blender::default(), Texels::default());
-        vectorized!(simd => blender.flatten(simd, self, None, 1, &mut flat));
-        flat.get(0)
+        let mut blender = Blender::default();
+        vectorized!(simd => blender.flatten(simd, self, None, 1));
+        blender.flat.0[0][0]
     }
 }
 
@@ -130,6 +130,8 @@ impl Unpacker {
 pub struct Blender {
     /// A stroke's version of the channel that it paints.
     pub wet: BrickBuffer,
+    /// What flattening gives.
+    pub(super) flat: BrickBuffer,
     pub(super) unpacker: Unpacker,
     pub(super) light: [Light; RUNS],
     /// With no base colour, the share of light that still comes through.
@@ -138,8 +140,8 @@ pub struct Blender {
 
 impl Default for Blender {
     fn default() -> Self {
-        let (wet, unpacker) = Default::default();
-        Self { wet, unpacker, light: [[[0.0; _]; _]; _], through: [[0.0; _]; _] }
+        let (wet, flat, unpacker) = Default::default();
+        Self { wet, flat, unpacker, light: [[[0.0; _]; _]; _], through: [[0.0; _]; _] }
     }
 }
 
@@ -150,20 +152,13 @@ fn lay_over<S: Simd>(simd: S, below: &mut Light, layer: &Layer, color: Vec3x16<S
 }
 
 impl Blender {
-    /// Blends `count` texels of the brick at `key` into `flat`.
+    /// Blends `count` texels of the brick at `key` into [`Self::flat`].
     #[inline(always)]
-    pub fn flatten<S: Simd>(
-        &mut self,
-        simd: S,
-        stack: &Stack,
-        key: Option<BrickKey>,
-        count: usize,
-        flat: &mut Texels,
-    ) {
+    pub fn flatten<S: Simd>(&mut self, simd: S, stack: &Stack, key: Option<BrickKey>, count: usize) {
         key.inspect(|&key| stack.prefetch(key));
         self.begin(stack, count);
         self.lay(simd, stack, 0..stack.layers.len(), (key, count), None);
-        self.end(simd, stack, count, flat);
+        self.end(simd, stack, count);
     }
 
     /// The same, with [`Self::wet`] in place of one channel.
@@ -174,7 +169,6 @@ impl Blender {
         stack: &Stack,
         (key, count): (BrickKey, usize),
         (wet, Surround { below, above }): (Target, &Surround),
-        flat: &mut Texels,
     ) {
         let first = if below.is_empty() { 0 } else { wet.layer };
         match below.is_empty() {
@@ -203,7 +197,7 @@ impl Blender {
                 )
                 .to_arrays();
         }
-        self.end(simd, stack, count, flat);
+        self.end(simd, stack, count);
     }
 
     #[inline(always)]
@@ -289,8 +283,8 @@ impl Blender {
     }
 
     #[inline(always)]
-    fn end<S: Simd>(&mut self, simd: S, stack: &Stack, count: usize, flat: &mut Texels) {
-        let (runs, stored) = (count.div_ceil(LANES), &mut self.unpacker.color);
+    fn end<S: Simd>(&mut self, simd: S, stack: &Stack, count: usize) {
+        let (runs, stored) = (count.div_ceil(LANES), &mut self.flat);
         for (texels, light) in stored.0.iter_mut().zip(&self.light[..runs]) {
             *texels = Texelx16::opaque(Vec3x16::load(simd, light)).to_array();
         }
@@ -300,6 +294,5 @@ impl Blender {
             *texels =
                 Texelx16::load(simd, texels).letting_through(f32x16::load_array(simd, *through)).to_array();
         }
-        flat.assign(stored.first(count));
     }
 }

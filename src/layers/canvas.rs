@@ -5,14 +5,14 @@ use std::sync::Arc;
 use glam::{Vec3, Vec4};
 
 use super::{
-    Blender, Changes, Channel, Composite, Delta, Layer, Mark, Patch, Reader, Shaded, Stack, Target,
-    reader::stored_at,
+    Blender, Changes, Channel, Companion, Composite, Delta, Layer, Mark, Patch, Reader, Shaded, Stack,
+    Target, reader::stored_at,
 };
 use crate::{
     color::{PAINTS, Srgb},
     lanes::vectorized,
     mesh::Mesh,
-    tree::{Brick, BrickId, BrickKey, Detail, Filter, Level, Texels, Tree},
+    tree::{Brick, BrickId, BrickKey, Detail, Filter, Level, Scout, Texels, Tree},
 };
 
 /// What a preview may read while the composite is being rewritten.
@@ -43,7 +43,8 @@ pub struct Canvas {
 
 impl Canvas {
     /// All bricks of the layers are leaves of `detail`, and fit the tree's masks.
-    pub fn new(tree: Tree, detail: Detail, base_color: Option<Srgb>, layers: Vec<Layer>) -> Self {
+    pub fn new(mut tree: Tree, detail: Detail, base_color: Option<Srgb>, layers: Vec<Layer>) -> Self {
+        tree.grow_ancestors();
         let (active, composite) = (Target::color(layers.len() - 1), Composite::new(Default::default()));
         let mut canvas = Self { tree, detail, base_color, active, layers, composite };
         canvas.flatten_all();
@@ -175,32 +176,39 @@ impl Canvas {
         &mut self,
         with_normals: bool,
         most: usize,
-        reaches: impl Fn(BrickKey) -> bool,
+        reaches: impl Fn(BrickKey) -> bool + Sync,
     ) -> Option<Vec<BrickId>> {
         self.tree.leaves(&self.detail, with_normals, most, reaches)
     }
 
+    /// See [`Tree::scout`].
+    pub fn scout(&self, reaches: impl Fn(BrickKey) -> bool + Sync) -> Scout {
+        self.tree.scout(&self.detail, reaches)
+    }
+
+    /// See [`Tree::adopt`].
+    pub fn adopt(&mut self, scouted: Tree) -> Vec<Option<BrickId>> {
+        self.tree.adopt(scouted)
+    }
+
     /// Shows paint that is not in a layer yet, on bricks in the order of [`Self::bricks_within`].
     /// [`Self::keep_preview`] or [`Self::flatten`] must follow for each brick that `shade` changes.
-    pub fn preview<State: Send>(
+    pub fn preview<State: Companion>(
         &mut self,
         bricks: &mut [(BrickId, State)],
-        shade: impl Fn(&mut State, &Brick, &Under, &mut Blender, &mut Texels) -> Shaded + Sync,
+        shade: impl Fn(&mut State, &Brick, &Under, &mut Blender) -> Shaded + Sync,
     ) {
         let stack = Stack::new(self.base_color, &self.layers);
-        self.composite.repaint((&mut self.tree, &self.detail), bricks, |state, (tree, id), blender, flat| {
-            shade(state, &tree[id], &Under { stack, tree, detail: &self.detail }, blender, flat)
+        self.composite.repaint((&mut self.tree, &self.detail), bricks, |state, (tree, id), blender| {
+            shade(state, &tree[id], &Under { stack, tree, detail: &self.detail }, blender)
         });
     }
 
     /// Puts previewed bricks into their channel, and returns what takes them back. Each comes with
     /// whether its preview was exact.
-    pub fn keep_preview(
-        &mut self,
-        target: Target,
-        previewed: impl Iterator<Item = (BrickKey, Texels, bool)>,
-    ) -> Patch {
+    pub fn keep_preview(&mut self, target: Target, previewed: Vec<(BrickKey, Texels, bool)>) -> Patch {
         let channel = target.of_mut(&mut self.layers);
+        channel.bricks.reserve(previewed.len());
         let (mut undo, mut erased, mut inexact) = (Patch::default(), Vec::new(), Vec::new());
         for (key, texels, exact) in previewed {
             let texels = channel.to_store(texels);
@@ -212,10 +220,9 @@ impl Canvas {
         }
         self.flatten(erased);
         let mut inexact = self.in_order(inexact);
-        self.preview(&mut inexact, |(), brick, Under { stack, .. }, blender, flat| {
-            let previewed = std::mem::take(flat);
-            vectorized!(simd => blender.flatten(simd, stack, Some(brick.key), brick.texels(), flat));
-            if *flat == previewed { Shaded::Unchanged } else { Shaded::Painted }
+        self.preview(&mut inexact, |(), brick, Under { stack, .. }, blender| {
+            vectorized!(simd => blender.flatten(simd, stack, Some(brick.key), brick.texels()));
+            Shaded::Painted
         });
         undo
     }
@@ -224,12 +231,12 @@ impl Canvas {
     pub fn flatten(&mut self, keys: impl IntoIterator<Item = BrickKey>) {
         let keys: Vec<BrickKey> = keys.into_iter().filter(|&key| self.detail.is_leaf(key)).collect();
         let (mut bricks, base) = (self.in_order(keys), self.level());
-        self.preview(&mut bricks, |(), brick, Under { stack, .. }, blender, flat| {
+        self.preview(&mut bricks, |(), brick, Under { stack, .. }, blender| {
             // That a refined brick is present is how a lookup knows to use it.
             if brick.key.level() == base && !stack.visible().any(|layer| layer.has(brick.key)) {
                 return Shaded::Bare;
             }
-            vectorized!(simd => blender.flatten(simd, stack, Some(brick.key), brick.texels(), flat));
+            vectorized!(simd => blender.flatten(simd, stack, Some(brick.key), brick.texels()));
             Shaded::Painted
         });
     }
@@ -241,13 +248,14 @@ impl Canvas {
         let keys: Vec<BrickKey> =
             toggled.iter().flat_map(|place| [0, 1].map(|sheet| place.on_sheet(sheet))).collect();
         let mut stale = self.in_order(keys.clone());
+        stale.sort_by_key(|&(id, ())| self.tree[id].key.level());
         let levels: Vec<usize> = stale
             .chunk_by(|a, b| self.tree[a.0].key.level() == self.tree[b.0].key.level())
             .map(<[_]>::len)
             .collect();
         for count in levels.into_iter().rev() {
             let mut level = stale.split_off(stale.len() - count);
-            self.preview(&mut level, |(), _, _, _, _| Shaded::Bare);
+            self.preview(&mut level, |(), _, _, _| Shaded::Bare);
             for (id, ()) in level {
                 if !self.detail.is_leaf(self.tree[id].key) {
                     self.tree.forget_normals(id);
@@ -279,7 +287,7 @@ impl Canvas {
     fn in_order(&mut self, keys: Vec<BrickKey>) -> Vec<(BrickId, ())> {
         self.tree.grow(keys.iter().copied());
         let mut bricks: Vec<_> =
-            keys.into_iter().filter_map(|key| Some((key.order(), self.tree.find(key)?))).collect();
+            keys.into_iter().filter_map(|key| Some((key.depth_first(), self.tree.find(key)?))).collect();
         bricks.sort_unstable();
         bricks.dedup();
         bricks.into_iter().map(|(_, id)| (id, ())).collect()

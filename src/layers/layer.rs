@@ -65,7 +65,7 @@ impl Channel {
 
     /// Returns what was there.
     pub fn set(&mut self, key: BrickKey, texels: Option<Texels>) -> Option<Texels> {
-        self.trail.note(key);
+        self.trail.note([key]);
         match texels {
             Some(texels) => self.bricks.insert(key, texels),
             None => self.bricks.remove(&key),

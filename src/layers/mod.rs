@@ -10,6 +10,7 @@ mod merge;
 mod modes;
 mod reader;
 mod refine;
+mod repaint;
 mod trail;
 mod transfer;
 
@@ -17,11 +18,12 @@ pub use self::{
     blend::{Blender, Stack, Surround},
     canvas::{Canvas, Under},
     change::{Change, Patch},
-    composite::{Changes, Composite, Shaded},
+    composite::{Changes, Composite},
     layer::{Channel, Layer, LayerSettings, Target},
     merge::merge_down,
     modes::{Adjustment, BlendMode},
     reader::Reader,
     refine::{Room, TooLarge},
+    repaint::{Companion, Shaded},
     trail::{Delta, Mark, Trail},
 };

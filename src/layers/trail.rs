@@ -24,8 +24,10 @@ pub struct Trail(Option<(Mark, FxHashSet<BrickKey>)>);
 
 impl Trail {
     #[inline]
-    pub fn note(&mut self, key: BrickKey) {
-        self.0.iter_mut().for_each(|(_, changed)| _ = changed.insert(key));
+    pub fn note(&mut self, keys: impl IntoIterator<Item = BrickKey>) {
+        if let Some((_, changed)) = &mut self.0 {
+            changed.extend(keys);
+        }
     }
 
     /// Starts afresh from a new mark, and gives what has changed. If its mark is older than `oldest`, that is `all`.

@@ -91,7 +91,7 @@ impl Mover<'_> {
             vec![Layer::empty(String::new())],
         );
         let (new_from_old, mut places) = (self.old_from_new.inverse(), detail.refined().collect::<Vec<_>>());
-        places.sort_unstable_by_key(|place| place.order());
+        places.sort_unstable_by_key(|place| (place.level(), place.depth_first()));
         // In Morton order, those of a chunk lie together.
         for chunk in places.chunk_by(|a, b| a.level() == b.level()).flat_map(|level| level.chunks(32)) {
             let ball = |place: &BrickKey| {

@@ -180,6 +180,10 @@ impl Automaton {
         }
     }
 
+    pub fn bytes(&self) -> u64 {
+        self.buffers().into_iter().map(wgpu::Buffer::size).sum()
+    }
+
     fn buffers(&self) -> [&wgpu::Buffer; 6] {
         [&self.links, &self.grounds, &self.places, &self.states[0], &self.states[1], &self.stains]
     }

@@ -120,8 +120,8 @@ impl Cells {
 fn pierce(mesh: &Mesh, key: BrickKey) -> Vec<Cell> {
     let ((min, max), scale, solid) = (key.bounds(), key.level().resolution() as f32, mesh.solid());
     let mut cells = Vec::<Cell>::new();
- for triangle in mesh.bvh().meeting((min, max)) {
-let corners = mesh.corners(triangle);
+    for triangle in mesh.bvh().meeting((min, max)) {
+        let corners = mesh.corners(triangle);
         let wound = area_normal(corners).normalize_or_zero().as_vec3();
         let (outwards, local) =
             (solid.outwards(triangle), corners.map(|corner| corner * scale - Vec3::from(key.corner())));

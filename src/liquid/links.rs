@@ -139,7 +139,7 @@ fn across_seam(mesh: &Mesh, triangle: u32, edge: usize, point: Vec3A) -> Option<
             && nearest_to_origin(from - point, to - point).length() <= SEAM
     };
     let near = mesh.bvh().meeting((point - SEAM, point + SEAM));
-near.filter(|&other| other != triangle).find(|&other| {
+    near.filter(|&other| other != triangle).find(|&other| {
         let neighbours = mesh.solid().neighbours(other);
         (0..3).any(|edge| neighbours[edge].is_none() && lies_against(ends(other, edge)))
     })

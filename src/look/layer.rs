@@ -4,7 +4,7 @@
 
 use std::sync::Arc;
 
-use glam::{U8Vec3, UVec3, Vec2, Vec3, Vec4};
+use glam::{Vec2, Vec3, Vec4};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
@@ -89,13 +89,22 @@ impl Coloring {
         progress.report("Taking in the colours", 0.0);
         let mut tree = Tree::new(Arc::clone(&self.mesh));
         let all = (0..).zip(self.mesh.triangles());
-        let varied: Vec<_> = all.filter(|&(index, _)| flat_color(&self.look, index) != Some(self.fill)).map(|(_, &own)| own).collect();
-        let some = (1..self.mesh.triangles().len()).contains(&varied.len()).then(|| Bvh::new(self.mesh.positions(), &varied));
+        let varied: Vec<_> = all
+            .filter(|&(index, _)| flat_color(&self.look, index) != Some(self.fill))
+            .map(|(_, &own)| own)
+            .collect();
+        let some = (1..self.mesh.triangles().len())
+            .contains(&varied.len())
+            .then(|| Bvh::new(self.mesh.positions(), &varied));
         let reaches = |key: BrickKey| {
             let (min, max) = key.bounds();
-            some.as_ref().is_none_or(|some| some.meeting((min - level.texel(), max + level.texel())).next().is_some())
+            some.as_ref()
+                .is_none_or(|some| some.meeting((min - level.texel(), max + level.texel())).next().is_some())
         };
-        let ids = (!varied.is_empty()).then(|| tree.select(level, false, usize::MAX, reaches)).flatten().unwrap_or_default();
+        let ids = (!varied.is_empty())
+            .then(|| tree.select(level, false, usize::MAX, reaches))
+            .flatten()
+            .unwrap_or_default();
 
         let mut color = Channel::filled(self.fill);
         color.bricks.reserve(ids.len());
@@ -122,21 +131,14 @@ impl Coloring {
         let (first, texel) = (Vec3::from(brick.key.corner()) + 0.5, brick.key.level().texel());
         // For each texel: the least distance so far, squared, its face, and the point on that.
         let mut nearest = vec![(f64::INFINITY, 0, glam::DVec3::ZERO); brick.texels()];
-        for_each_face(&self.mesh, brick, |triangle, touched| {
-            let corners = self.mesh.corners(triangle);
-            touched.for_each(
-                #[inline(always)]
-                |_, [x, y, z, _]| {
-                    let place = U8Vec3::new(x, y, z);
-                    let center = ((first + place.as_vec3()) * texel).as_dvec3();
-                    let point = nearest_on_triangle(center, corners);
-                    if let Some(rank) = brick.rank(UVec3::from(place))
-                        && point.distance_squared(center) < nearest[rank].0
-                    {
-                        nearest[rank] = (point.distance_squared(center), triangle, point);
-                    }
-                },
-            );
+        for_each_face(&self.mesh, brick, |triangle, place| {
+            let center = ((first + place.as_vec3()) * texel).as_dvec3();
+            let point = nearest_on_triangle(center, self.mesh.corners(triangle));
+            if let Some(rank) = brick.rank(place)
+                && point.distance_squared(center) < nearest[rank].0
+            {
+                nearest[rank] = (point.distance_squared(center), triangle, point);
+            }
         });
         let first_flat = flat_color(&self.look, nearest[0].1);
         if let Some(flat) =

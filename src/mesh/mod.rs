@@ -123,9 +123,8 @@ impl Mesh {
         self.placement
     }
 
-
     pub fn bytes(&self) -> usize {
-size_of_val(&**self.positions) + size_of_val(&**self.triangles) + self.bvh.bytes()
+        size_of_val(&**self.positions) + size_of_val(&**self.triangles) + self.bvh.bytes()
     }
 
     /// The cube in the world.

@@ -94,10 +94,16 @@ impl Mesh {
         self.nearest_to(point, distance, &exists)
     }
 
-    fn nearest_to(&self, point: DVec3, distance: f32, exists: &dyn Fn(u32, DVec3) -> bool) -> Option<SurfacePoint> {
+    fn nearest_to(
+        &self,
+        point: DVec3,
+        distance: f32,
+        exists: &dyn Fn(u32, DVec3) -> bool,
+    ) -> Option<SurfacePoint> {
         let to_triangle = inlined!(|triangle, corners| {
             let nearest = nearest_on_triangle(point, corners);
-            exists(triangle, nearest).then_some((nearest.distance_squared(point) as f32, (triangle, corners, nearest)))
+            exists(triangle, nearest)
+                .then_some((nearest.distance_squared(point) as f32, (triangle, corners, nearest)))
         });
         let (triangle, corners, nearest) = vectorized!(simd => {
             let rough = Vec3x16::splat(simd, point.as_vec3());

@@ -80,9 +80,14 @@ impl Soup {
         let examine = || {
             let topology = Topology::new(positions.len(), &triangles);
             let merges = weld::cracks(&positions, topology.boundary_vertices(&triangles));
-            (merges.is_empty().then(|| topology.wound_against_their_shell(&positions, &triangles)), topology, merges)
+            (
+                merges.is_empty().then(|| topology.wound_against_their_shell(&positions, &triangles)),
+                topology,
+                merges,
+            )
         };
-        let ((strays, mut topology, merges), mut bvh) = rayon::join(examine, || Bvh::new(&positions, &triangles));
+        let ((strays, mut topology, merges), mut bvh) =
+            rayon::join(examine, || Bvh::new(&positions, &triangles));
         let strays = match strays {
             Some(strays) => strays,
             None => {

@@ -85,6 +85,13 @@ impl Imprint {
         }
     }
 
+    /// Whether a brick lies wholly within it.
+    #[inline(always)]
+    pub fn encloses(&self, key: BrickKey) -> bool {
+        let ((min, max), center) = (key.bounds(), glam::Vec3A::from(self.dab.center));
+        (center - min).max(max - center).length_squared() < self.radius * self.radius
+    }
+
     /// Whether it reaches into a brick, or into any finer one within that.
     #[inline(always)]
     pub fn reaches(&self, key: BrickKey) -> bool {

@@ -12,6 +12,7 @@ mod path;
 mod picture;
 mod presets;
 mod reach;
+mod recipe;
 mod relief;
 mod run;
 mod similar;
@@ -31,10 +32,11 @@ pub use self::{
     path::{Contact, PathWalker, Stabiliser},
     picture::Picture,
     presets::{TIPS, presets},
+    recipe::Recipe,
     relief::{Confine, Feature, Relief},
     similar::Similar,
     stamper::Stamper,
     stencil::{Faces, Stencil},
-    stroke::{Recipe, Stroke},
+    stroke::Stroke,
     symmetry::{Axis, Symmetry},
 };

@@ -81,7 +81,7 @@ impl Picture {
     }
 }
 
-pub(super) struct Alphas {
+pub struct Alphas {
     /// Less the border, which is one value wide before and two after.
     pub size: Vec2,
     pub stride: i32,

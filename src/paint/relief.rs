@@ -14,7 +14,7 @@ use glam::{Vec2, Vec3, Vec4};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    mesh::{Mesh, Ray},
+    mesh::{Mesh, Ray, SurfacePoint},
     tree::{Brick, BrickId, Filter, Level, Tree},
 };
 
@@ -30,6 +30,10 @@ const OCCLUSION_REACH: f32 = 8.0;
 const LIFT: f32 = 0.02;
 /// Faces that differ from the mean by less than this cosine, 8°, are facets of one curve.
 const SMOOTH: f32 = 0.99;
+/// Faces that part by more than this cosine meet in a sharp edge.
+const SHARP: f32 = 0.7;
+/// Distances in the cube that differ by less are equal but for rounding.
+const TIE: f32 = 1e-6;
 /// Paint fades in over this much of a measure.
 const SOFTNESS: f32 = 0.5;
 
@@ -147,10 +151,27 @@ impl Relief {
     }
 
     fn measure(&self, center: Vec3, smooth_normal: Vec3) -> Option<f32> {
+        let mesh = self.tree.mesh();
+        let nearest = |within: f32, counts: &dyn Fn(Vec3) -> bool| {
+            mesh.nearest_within(center.as_dvec3(), within, |face, _| {
+                mesh.normal(face).dot(smooth_normal) > 0.0 && counts(mesh.normal(face))
+            })
+        };
+        let point = nearest(self.level.texel(), &|_| true)?;
+        // Beyond a sharp edge two faces are equally near. The feature has to show on both.
+        let is_sharp = smooth_normal.dot(point.normal) <= SMOOTH;
+        let rival = is_sharp.then(|| {
+            nearest(point.position.distance(center) + TIE, &|normal| normal.dot(point.normal) <= SHARP)
+        });
+        [point]
+            .into_iter()
+            .chain(rival.flatten())
+            .map(|point| self.measure_at(point, smooth_normal))
+            .reduce(f32::min)
+    }
+
+    fn measure_at(&self, point: SurfacePoint, smooth_normal: Vec3) -> f32 {
         let (mesh, (feature, size, up)) = (self.tree.mesh(), self.of);
-        let point = mesh.nearest_within(center.as_dvec3(), self.level.texel(), |face, _| {
-            mesh.normal(face).dot(smooth_normal) > 0.0
-        })?;
         // A sheet has no inside. Its upper side is taken for the outer one.
         let outwards =
             mesh.solid().outwards(point.triangle).unwrap_or(1f32.copysign(point.normal.dot(up) + 1e-6));
@@ -183,6 +204,6 @@ impl Relief {
             Feature::Occlusion => (2.0 * nearness(1.0, (0.05, 0.95), OCCLUSION_REACH * size)).sqrt(),
             Feature::Up => (smooth_normal * outwards).dot(up).max(0.0).powi(2),
         };
-        Some(measure.min(1.0))
+        measure.min(1.0)
     }
 }

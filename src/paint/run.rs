@@ -11,6 +11,7 @@ use super::{
 };
 use crate::{
     lanes::*,
+    memory::prefetch,
     mesh::Mesh,
     section::Cutaway,
     tree::{Brick, BrickKey, Normalx16},
@@ -74,10 +75,13 @@ impl Run {
         cutaway: &Cutaway,
         reacher: &Reacher,
     ) -> Box<[Self]> {
-        let mut runs = vec![Self::default(); brick.texels().div_ceil(LANES)].into_boxed_slice();
-        brick
-            .mask
-            .for_each(|rank, [x, y, z, _]| runs[rank / LANES].places[rank % LANES] = [x, y, z, u8::MAX]);
+        let places = brick.mask.places();
+        let mut runs = vec![Self::default(); places.runs().len()].into_boxed_slice();
+        for (index, (run, words)) in runs.iter_mut().zip(places.runs()).enumerate() {
+            let (words, is_set) =
+                (i32x16::load_array_ref(simd, words), first_lanes(simd, places.count - LANES * index));
+            run.places = bytemuck::cast(is_set.select(words | 0xff << 24, words).to_array());
+        }
         if reacher.needs_normals() {
             for (run, normals) in runs.iter_mut().zip(brick.normals(mesh).chunks(LANES)) {
                 run.normals.iter_mut().zip(normals).for_each(|(word, normal)| *word = normal.0.into());
@@ -94,6 +98,13 @@ impl Run {
             }
         }
         runs
+    }
+
+    /// What every imprint reads.
+    #[inline(always)]
+    pub fn prefetch(&self) {
+        prefetch(&self.places);
+        prefetch(&self.coverage);
     }
 
     #[inline(always)]

@@ -75,7 +75,9 @@ impl Stencil {
     pub(super) fn may_open(&self, place: BrickKey) -> bool {
         let (min, max) = (place.bounds().0 - place.level().texel(), place.bounds().1 + place.level().texel());
         match self {
-            Self::Faces(faces) => faces.bvh.as_ref().is_some_and(|bvh| bvh.meeting((min, max)).next().is_some()),
+            Self::Faces(faces) => {
+                faces.bvh.as_ref().is_some_and(|bvh| bvh.meeting((min, max)).next().is_some())
+            }
             Self::Similar(similar) => similar.is_near(place),
             _ => true,
         }

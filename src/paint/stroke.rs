@@ -1,169 +1,63 @@
 //! A stroke or a fill on one canvas, from its first imprint to the change that undoes it.
 
-use std::{
-    mem,
-    sync::{Arc, OnceLock},
-};
+use std::{mem, sync::Arc};
 
-use glam::{Affine3A, Vec3A};
+use glam::{Vec3, Vec3A};
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
 
 use super::{
-    Cloner, Dab, Imprint, Ink, Picture, Reach, Stencil, dab::CELL_DIAGONAL, picture::Alphas, reach::Reacher,
-    run::Touch, smear::Pickup, wet_brick::WetBrick,
+    Cloner, Dab, Imprint, Ink, Reach, Recipe,
+    recipe::Applicator,
+    smear::Pickup,
+    wet_brick::{WetBrick, WetBricks},
 };
 use crate::{
     lanes::vectorized,
-    layers::{Canvas, Change, Delta, Mark, Patch, Room, Shaded, Target, TooLarge, Trail},
-    mesh::{Bounds, Mesh},
+    layers::{Canvas, Change, Delta, Mark, Patch, Shaded, Target, TooLarge, Trail},
     progress::Progress,
-    section::Cutaway,
-    tree::{Brick, BrickId, BrickKey, Level},
-    view::Camera,
+    tree::{Brick, BrickId, BrickKey, Level, Tree},
     workers,
 };
 
 /// Each brick tests each imprint of a batch, so a long path is painted in pieces.
 const IMPRINTS_PER_BATCH: usize = 64;
-/// A batch over so many bricks has work for other threads, and so will the next.
-const BUSY_BRICKS: usize = 128;
+const BRICKS_PER_TASK: usize = 128;
+/// The surface is voxelised ahead of the brush by so many times its last step, and for a turn, so many texels round.
+const AHEAD: (f32, f32) = (1.5, 2.0);
 const BRICKS_PER_FLOOD: usize = 4096;
 /// A wet brick takes as much memory as so many dry ones in a channel.
 const WET_CHANNELS: usize = 3;
 /// A brick of the inside has so many times the texels of one on a surface.
 const SOLID_BRICK: usize = 8;
 
-/// All that decides how a stroke paints.
-#[derive(Clone)]
-pub struct Recipe {
-    pub ink: Ink,
-    pub opacity: f32,
-    pub hardness: f32,
-    pub depth: f32,
-    pub tip: Option<Arc<Picture>>,
-    pub reach: Reach,
-    pub camera: Option<Camera>,
-    pub cutaway: Cutaway,
-    /// See [`super::Symmetry::copies`].
-    pub copies: Vec<Affine3A>,
-    pub stencils: Vec<Stencil>,
-    /// The surface under each imprint is refined to this first.
-    pub least_level: Level,
-    pub room: Room,
-}
-
-impl Recipe {
-    /// It covers all that it touches, wholly.
-    pub fn plain(ink: Ink, room: Room) -> Self {
-        let (tip, camera, cutaway, stencils) = Default::default();
-        let (reach, copies, least_level) = (Reach::Through, vec![Affine3A::IDENTITY], Level(0));
-        Self {
-            ink,
-            opacity: 1.0,
-            hardness: 1.0,
-            depth: 1.0,
-            tip,
-            reach,
-            camera,
-            cutaway,
-            copies,
-            stencils,
-            least_level,
-            room,
-        }
-    }
-}
-
-/// What all bricks of a stroke have in common.
-pub(super) struct Applicator {
-    pub recipe: Recipe,
-    pub target: Target,
-    pub alpha_lock: bool,
-    /// Of flat ink, in linear light.
-    pub color: glam::Vec3,
-    mesh: Arc<Mesh>,
-    first: Imprint,
-    /// For each copy and level, and for each level. They are made when first needed.
-    reachers: Vec<[OnceLock<Reacher>; Level::COUNT]>,
-    tips: [OnceLock<Alphas>; Level::COUNT],
-}
-
-impl Applicator {
-    /// A copy is seen by a copy of the eye.
-    #[inline]
-    pub fn reacher(&self, copy: usize, level: Level) -> &Reacher {
-        self.reachers[copy][usize::from(level.0)].get_or_init(|| {
-            let (Recipe { reach, camera, cutaway, copies, .. }, to_world) =
-                (&self.recipe, self.mesh.fit().world_from_cube());
-            let map = to_world * glam::Mat4::from(copies[copy]).as_dmat4() * to_world.inverse();
-            let camera = camera.map(|camera| if copy == 0 { camera } else { camera.mapped(map) });
-            let first = self.first.copied(copy, &copies[copy]).dab;
-            Reacher::new(*reach, camera.as_ref(), (&self.mesh, cutaway), level.resolution() as f32, &first)
-        })
-    }
-
-    #[inline(always)]
-    pub fn touch<'a>(&'a self, imprint: &'a Imprint, key: BrickKey) -> Touch<'a> {
-        let Recipe { hardness, depth, ref tip, .. } = self.recipe;
-        let width = self.first.radius * key.level().resolution() as f32;
-        let tip =
-            tip.as_ref().map(|tip| self.tips[usize::from(key.level().0)].get_or_init(|| tip.alphas(width)));
-        Touch::new(
-            imprint,
-            key,
-            self.reacher(imprint.copy, key.level()),
-            (hardness, (depth < 1.0).then_some(depth), tip),
-        )
-    }
-
-    /// Whether any of a brick is left by the planes and the stencils.
-    fn may_paint(&self, key: BrickKey, inside: bool) -> bool {
-        let (cutaway, (min, max), margin) =
-            (&self.recipe.cutaway, key.bounds(), CELL_DIAGONAL * key.level().texel());
-        let all_there = cutaway.clip.planes.is_empty() || cutaway.treatments.is_some() && !inside;
-        (all_there || cutaway.clip.sides_of(Bounds((min - margin).as_dvec3(), (max + margin).as_dvec3())).0)
-            && self.recipe.stencils.iter().all(|stencil| stencil.may_open(key))
-    }
-}
+/// A scout's bricks, and its leaves laid out.
+type Scouted = (Tree, Vec<(BrickId, Box<WetBrick>)>);
 
 /// The composite shows a stroke as it goes. The layer takes it only at the end, so a save that
 /// begins meanwhile sees none of it, and cancelling loses nothing.
 pub struct Stroke {
-    applicator: Applicator,
-    /// Each is none while a frame works on it.
-    bricks: FxHashMap<BrickId, Option<Box<WetBrick>>>,
+    applicator: Arc<Applicator>,
+    bricks: WetBricks,
     trail: Trail,
     /// What undoes its refining.
     refined: Patch,
     /// For each copy, what a smudge has picked up.
     carried: Vec<Option<Pickup>>,
+    /// The middle of its newest imprint.
+    end: Vec3,
 }
 
 impl Stroke {
     /// Begins a stroke in the active channel. `first` is where it lands; it is not painted yet.
-    pub fn new(canvas: &Canvas, mut recipe: Recipe, first: Imprint) -> Self {
-        match canvas.tree().is_solid() {
-            true => (recipe.reach, recipe.least_level) = (Reach::Through, Level(0)),
-            false => recipe.depth = 1.0,
-        }
-        let applicator = Applicator {
-            target: canvas.active(),
-            alpha_lock: canvas.is_alpha_locked(),
-            color: if let Ink::Flat(color) = recipe.ink { color.to_linear() } else { glam::Vec3::ZERO },
-            mesh: Arc::clone(canvas.tree().mesh()),
-            first,
-            reachers: recipe.copies.iter().map(|_| Default::default()).collect(),
-            tips: Default::default(),
-            recipe,
-        };
-        let carried = vec![None; applicator.reachers.len()];
+    pub fn new(canvas: &Canvas, recipe: Recipe, first: Imprint) -> Self {
+        let carried = vec![None; recipe.copies.len()];
         Self {
-            applicator,
-            bricks: FxHashMap::default(),
+            applicator: Applicator::new(canvas, recipe, first).into(),
+            bricks: WetBricks::default(),
             trail: Trail::default(),
             refined: Patch::default(),
             carried,
+            end: first.dab.center,
         }
     }
 
@@ -173,30 +67,24 @@ impl Stroke {
         recipe: Recipe,
         progress: &Progress,
     ) -> Result<Option<Change>, TooLarge> {
-        let mut stroke = Self::new(
-            canvas,
-            recipe,
-            Imprint::ball(Dab { center: glam::Vec3::ZERO, normal: glam::Vec3::Z }, 0.0),
-        );
+        let mut stroke =
+            Self::new(canvas, recipe, Imprint::ball(Dab { center: Vec3::ZERO, normal: Vec3::Z }, 0.0));
         let ids = stroke.leaves(canvas, 1, |_| true)?;
         for chunk in ids.chunks(BRICKS_PER_FLOOD).take_while(|_| progress.is_wanted()) {
             progress.step("Filling", ids.len().div_ceil(BRICKS_PER_FLOOD) as u32);
-            let (applicator, mut touched) = (
-                &stroke.applicator,
-                chunk.iter().map(|&id| (id, Box::<WetBrick>::default())).collect::<Vec<_>>(),
-            );
-            canvas.preview(&mut touched, |wet, brick, under, blender, flat| {
+            let (applicator, mut touched) = (&stroke.applicator, stroke.bricks.lend(chunk));
+            canvas.preview(&mut touched, |wet, brick, under, blender| {
                 if !progress.is_wanted() {
                     return Shaded::Unchanged;
                 }
                 let shaded = vectorized!(simd => {
                     wet.flood(simd, applicator, (brick, under));
-                    wet.show(simd, applicator, (brick, under), blender, flat)
+                    wet.show(simd, applicator, (brick, under), blender)
                 });
-                wet.settle();
+                wet.settle(brick, blender);
                 shaded
             });
-            stroke.keep(touched);
+            stroke.bricks.give_back(touched);
         }
         Ok(stroke.finish(canvas))
     }
@@ -206,34 +94,70 @@ impl Stroke {
             self.prepare(canvas, imprints)?;
             let ids =
                 self.leaves(canvas, WET_CHANNELS, |key| imprints.iter().any(|imprint| imprint.reaches(key)))?;
-            if ids.len() >= BUSY_BRICKS {
-                workers::keep_awake();
-            }
-            let mut touched: Vec<_> = ids
-                .into_iter()
-                .map(|id| (id, self.bricks.get_mut(&id).and_then(Option::take).unwrap_or_default()))
-                .collect();
-            let smears = self.applicator.recipe.ink.smears();
-            if smears {
-                imprints.iter().for_each(|imprint| self.smear(canvas, &mut touched, imprint));
-            }
-            let applicator = &self.applicator;
-            canvas.preview(&mut touched, |wet, brick, under, blender, flat| {
-                vectorized!(simd => {
-                    for imprint in imprints.iter().filter(|imprint| !smears && imprint.reaches(brick.key)) {
-                        wet.take(simd, applicator, (brick, under), imprint, None);
+            match self.scout(canvas, imprints) {
+                None => self.paint(canvas, ids, imprints),
+                Some(scout) => {
+                    let ((), (tree, ahead)) = workers::join(|| self.paint(canvas, ids, imprints), scout);
+                    let adopted = canvas.adopt(tree);
+                    for (id, wet) in
+                        ahead.into_iter().filter_map(|(id, wet)| Some((adopted[id.index()]?, wet)))
+                    {
+                        self.bricks.add(id, wet);
                     }
-                    wet.show(simd, applicator, (brick, under), blender, flat)
-                })
-            });
-            touched.iter().for_each(|&(id, _)| self.trail.note(canvas.tree()[id].key));
-            self.keep(touched);
+                }
+            }
         }
         Ok(())
     }
 
-    fn keep(&mut self, touched: Vec<(BrickId, Box<WetBrick>)>) {
-        self.bricks.extend(touched.into_iter().map(|(id, wet)| (id, Some(wet))));
+    /// What voxelises the surface that the brush is heading for, and lays it out, if any of it is new. In a
+    /// frame of a small brush, that is all that another thread can well be given.
+    fn scout(
+        &mut self,
+        canvas: &Canvas,
+        imprints: &[Imprint],
+    ) -> Option<impl FnOnce() -> Scouted + Send + use<>> {
+        let last = *imprints.iter().rfind(|imprint| imprint.copy == 0)?;
+        let step = last.dab.center - mem::replace(&mut self.end, last.dab.center);
+        let dab =
+            Dab { center: last.dab.center + (step * AHEAD.0).clamp_length_max(last.radius), ..last.dab };
+        let ahead = Imprint { dab, radius: last.radius + AHEAD.1 * canvas.level().texel(), ..last };
+        let (applicator, level) = (Arc::clone(&self.applicator), canvas.level());
+        if step == Vec3::ZERO || canvas.tree().is_solid() {
+            return None;
+        }
+        let reaches = move |applicator: &Applicator, key| {
+            ahead.reaches(key) && !last.encloses(key) && applicator.may_paint(key)
+        };
+        let scout = canvas.scout(|key| reaches(&applicator, key));
+        (!scout.is_idle()).then_some(move || {
+            let (reacher, most) = (applicator.reacher(0, level), applicator.recipe.room.bricks(WET_CHANNELS));
+            let (tree, leaves) = scout.run(reacher.needs_normals(), most, |key| reaches(&applicator, key));
+            let ahead =
+                workers::map(&leaves, 4, &|&id| (id, Box::new(WetBrick::ahead(&applicator, &tree[id]))));
+            (tree, ahead)
+        })
+    }
+
+    fn paint(&mut self, canvas: &mut Canvas, ids: Vec<BrickId>, imprints: &[Imprint]) {
+        let mut touched = self.bricks.lend(&ids);
+        let smears = self.applicator.recipe.ink.smears();
+        if smears {
+            imprints.iter().for_each(|imprint| self.smear(canvas, &mut touched, imprint));
+        }
+        let (applicator, imprints) = (&*self.applicator, if smears { &[] } else { imprints });
+        canvas.preview(&mut touched, |wet, brick, under, blender| {
+            vectorized!(simd => {
+                for imprint in imprints {
+                    if imprints.len() == 1 || imprint.reaches(brick.key) {
+                        wet.take(simd, applicator, (brick, under), imprint, None);
+                    }
+                }
+                wet.show(simd, applicator, (brick, under), blender)
+            })
+        });
+        self.trail.note(ids.iter().map(|&id| canvas.tree()[id].key));
+        self.bricks.give_back(touched);
     }
 
     /// Refines under imprints, and voxelises what they will clone.
@@ -263,15 +187,14 @@ impl Stroke {
         &self,
         canvas: &mut Canvas,
         channels: usize,
-        reaches: impl Fn(BrickKey) -> bool,
+        reaches: impl Fn(BrickKey) -> bool + Sync,
     ) -> Result<Vec<BrickId>, TooLarge> {
         let (applicator, inside, room) =
             (&self.applicator, canvas.tree().is_solid(), self.applicator.recipe.room);
         let most = room.bricks(channels) / if inside { SOLID_BRICK } else { 1 };
         let with_normals = applicator.recipe.reach != Reach::Through;
-        let ids =
-            canvas.bricks_within(with_normals, most, |key| reaches(key) && applicator.may_paint(key, inside));
-        ids.filter(|_| self.bricks.len() + self.refined.refined.len() <= most).ok_or(TooLarge(room))
+        let ids = canvas.bricks_within(with_normals, most, |key| reaches(key) && applicator.may_paint(key));
+        ids.filter(|_| self.bricks.ids.len() + self.refined.refined.len() <= most).ok_or(TooLarge(room))
     }
 
     /// One imprint of a smudge or a blur. Each has to see what the one before has done.
@@ -294,7 +217,7 @@ impl Stroke {
                 pickup
             };
             // They are joined in a fixed order, so that the threads make no difference.
-            let shares: Vec<Pickup> = reached.par_chunks(BUSY_BRICKS).map(share).collect();
+            let shares: Vec<Pickup> = reached.par_chunks(BRICKS_PER_TASK).map(share).collect();
             shares.into_iter().reduce(Pickup::joined)
         };
         let each = |reached: &mut [(&Brick, &mut WetBrick)], pickup: Option<&Pickup>| {
@@ -316,9 +239,11 @@ impl Stroke {
     /// Its channel, and the bricks that it would give that, as far as they are not recorded yet.
     pub fn take_delta(&mut self, canvas: &Canvas, oldest: Mark) -> (Target, Delta) {
         let (target, tree) = (self.applicator.target, canvas.tree());
-        let mut delta = self.trail.take_delta(oldest, self.bricks.keys().map(|&id| tree[id].key), |key| {
-            self.bricks.get(&tree.find(key)?)?.as_ref()?.so_far().cloned()
-        });
+        let mut delta =
+            self.trail.take_delta(oldest, self.bricks.ids.iter().map(|&id| tree[id].key), |key| {
+                let id = tree.find(key)?;
+                Some(self.bricks.get(id)?.result(&self.applicator, &tree[id])?.0)
+            });
         delta.bricks.retain(|(_, texels)| texels.is_some());
         delta.bricks.iter_mut().for_each(|(_, texels)| {
             *texels = texels.take().and_then(|own| target.of(canvas.layers()).to_store(own))
@@ -328,11 +253,14 @@ impl Stroke {
 
     /// Puts the stroke into its channel, and returns what undoes it, if it changed anything.
     pub fn finish(mut self, canvas: &mut Canvas) -> Option<Change> {
-        let result = |(id, wet): (BrickId, Option<Box<WetBrick>>)| {
-            wet?.into_result().map(|(texels, exact)| (canvas.tree()[id].key, texels, exact))
+        let result = |(id, wet): (BrickId, Box<WetBrick>)| {
+            let brick = &canvas.tree()[id];
+            wet.result(&self.applicator, brick).map(|(texels, exact)| (brick.key, texels, exact))
         };
-        let painted: Vec<_> = self.bricks.into_iter().filter_map(result).collect();
-        let undo = canvas.keep_preview(self.applicator.target, painted.into_iter());
+        let ids = mem::take(&mut self.bricks.ids);
+        let bricks = self.bricks.lend(&ids);
+        let painted = bricks.into_par_iter().with_min_len(BRICKS_PER_TASK).filter_map(result).collect();
+        let undo = canvas.keep_preview(self.applicator.target, painted);
         if undo.bricks.is_empty() {
             canvas.apply(Change::Patch(mem::take(&mut self.refined)));
         }
@@ -341,7 +269,7 @@ impl Stroke {
     }
 
     pub fn cancel(self, canvas: &mut Canvas) {
-        let keys: Vec<_> = self.bricks.keys().map(|&id| canvas.tree()[id].key).collect();
+        let keys: Vec<_> = self.bricks.ids.iter().map(|&id| canvas.tree()[id].key).collect();
         canvas.flatten(keys);
         canvas.apply(Change::Patch(self.refined));
     }

@@ -3,12 +3,12 @@
 use glam::{Vec2, Vec4};
 use smallvec::SmallVec;
 
-use super::{Imprint, Ink, run::Run, smear::Pickup, stroke::Applicator};
+use super::{Imprint, Ink, recipe::Applicator, run::Run, smear::Pickup};
 use crate::{
     color::Texel,
     lanes::*,
-    layers::{Blender, Shaded, Surround, Under},
-    tree::{Brick, Texels},
+    layers::{Blender, Companion, Shaded, Surround, Under},
+    tree::{Brick, BrickBuffer, BrickId, Texels},
 };
 
 /// What one copy of a symmetric stroke has done to a brick. A texel takes the greatest coverage of
@@ -25,23 +25,86 @@ struct Pass {
 pub struct WetBrick {
     /// By their copies.
     passes: SmallVec<[Pass; 1]>,
+    /// The runs of the first copy, if they were made before it came.
+    laid_out: Option<Box<[Run]>>,
     /// Whether anything has changed since it was last shown.
     stale: bool,
     /// The channel as the stroke found it, and the other layers. Blending always starts from here, so
     /// opacity is a cap, and rounding does not build up.
     found: Option<(Texels, Surround)>,
-    /// The channel's texels with the stroke so far, once it has covered any.
-    after: Option<Texels>,
+    /// The channel's new texels, once the passes are given up.
+    settled: Option<Texels>,
+}
+
+impl Companion for Box<WetBrick> {
+    fn prefetch(&self) {
+        self.passes.iter().map(|pass| &pass.runs).chain(&self.laid_out).flatten().for_each(Run::prefetch);
+    }
+}
+
+/// A stroke's bricks by their ids. Those that it meets together have ids that lie close, so it keeps them in pages.
+#[derive(Default)]
+pub struct WetBricks {
+    pages: Vec<Vec<Option<Box<WetBrick>>>>,
+    /// With the ones that are lent.
+    pub ids: Vec<BrickId>,
+}
+
+impl WetBricks {
+    const PAGE: usize = 256;
+
+    pub fn get(&self, id: BrickId) -> Option<&WetBrick> {
+        self.pages.get(id.index() / Self::PAGE)?.get(id.index() % Self::PAGE)?.as_deref()
+    }
+
+    #[inline]
+    fn slot(&mut self, id: BrickId) -> &mut Option<Box<WetBrick>> {
+        if self.pages.len() <= id.index() / Self::PAGE {
+            self.pages.resize_with(id.index() / Self::PAGE + 1, Vec::new);
+        }
+        let page = &mut self.pages[id.index() / Self::PAGE];
+        if page.is_empty() {
+            page.resize_with(Self::PAGE, || None);
+        }
+        &mut page[id.index() % Self::PAGE]
+    }
+
+    /// They have to be given back before they are lent again.
+    pub fn lend(&mut self, ids: &[BrickId]) -> Vec<(BrickId, Box<WetBrick>)> {
+        let lend = |&id: &BrickId| {
+            let wet = self.slot(id).take();
+            self.ids.extend(wet.is_none().then_some(id));
+            (id, wet.unwrap_or_default())
+        };
+        ids.iter().map(lend).collect()
+    }
+
+    pub fn add(&mut self, id: BrickId, wet: Box<WetBrick>) {
+        if self.slot(id).is_none() {
+            *self.slot(id) = Some(wet);
+            self.ids.push(id);
+        }
+    }
+
+    pub fn give_back(&mut self, lent: Vec<(BrickId, Box<WetBrick>)>) {
+        lent.into_iter().for_each(|(id, wet)| *self.slot(id) = Some(wet));
+    }
 }
 
 impl WetBrick {
-    /// The channel's new texels, if there are any, and whether they were shown exactly.
-    pub fn into_result(self) -> Option<(Texels, bool)> {
-        Some((self.after?, self.found?.1.is_exact()))
+    /// One that the stroke is heading for.
+    pub fn ahead(applicator: &Applicator, brick: &Brick) -> Self {
+        Self { laid_out: Some(applicator.lay_out(brick, 0)), ..Self::default() }
     }
 
-    pub fn so_far(&self) -> Option<&Texels> {
-        self.after.as_ref()
+    /// The channel's texels with the stroke so far, if it has covered any, and whether they were shown exactly.
+    pub fn result(&self, applicator: &Applicator, brick: &Brick) -> Option<(Texels, bool)> {
+        let ((before, surround), mut buffer) = (self.found.as_ref()?, BrickBuffer::default());
+        let after = self.settled.clone().unwrap_or_else(|| {
+            vectorized!(simd => blend_all(simd, applicator, &self.passes, (before, brick.texels()), &mut buffer));
+            Texels::new(buffer.first(brick.texels()))
+        });
+        Some((after, surround.is_exact()))
     }
 
     /// A copy's pass, which is laid out when the copy first comes.
@@ -56,25 +119,13 @@ impl WetBrick {
         if let Some(index) = self.passes.iter().position(|pass| pass.copy == copy) {
             return &mut self.passes[index];
         }
-        let (recipe, mesh) = (&applicator.recipe, under.tree.mesh());
-        let reacher = applicator.reacher(copy, brick.key.level());
-        let mut runs = Run::lay_out(simd, (mesh, brick, under.tree.is_solid()), &recipe.cutaway, reacher);
-        let mut stencils = recipe.stencils.iter();
-        let ink = loop {
-            if runs.iter().all(|run| run.is_out_of_reach(simd)) {
-                runs = Box::default();
-                break Box::default();
-            }
-            match stencils.next() {
-                Some(stencil) => stencil.limit(simd, &mut runs, mesh, brick),
-                None => {
-                    break recipe.ink.lay_out(
-                        simd,
-                        brick,
-                        under.reader(applicator.target),
-                        (copy, &recipe.copies[copy]),
-                    );
-                }
+        let laid_out = self.laid_out.take_if(|_| copy == 0);
+        let (recipe, runs) =
+            (&applicator.recipe, laid_out.unwrap_or_else(|| applicator.lay_out(brick, copy)));
+        let ink = match runs.is_empty() {
+            true => Box::default(),
+            false => {
+                recipe.ink.lay_out(simd, brick, under.reader(applicator.target), (copy, &recipe.copies[copy]))
             }
         };
         let index = self.passes.partition_point(|pass| pass.copy < copy);
@@ -165,8 +216,9 @@ impl WetBrick {
         self.stale = !runs.is_empty();
     }
 
-    /// Gives back all memory but the result's, when no more paint will come.
-    pub fn settle(&mut self) {
+    /// Gives back all memory but the result's, when no more paint will come. `blender` has just shown it.
+    pub fn settle(&mut self, brick: &Brick, blender: &mut Blender) {
+        self.settled = self.found.as_ref().map(|_| Texels::new(blender.wet.first(brick.texels())));
         self.passes = SmallVec::new();
     }
 
@@ -178,7 +230,6 @@ impl WetBrick {
         applicator: &Applicator,
         (brick, under): (&Brick, &Under),
         blender: &mut Blender,
-        flat: &mut Texels,
     ) -> Shaded {
         if !std::mem::take(&mut self.stale) {
             return Shaded::Unchanged;
@@ -191,13 +242,24 @@ impl WetBrick {
                 blender.surround(simd, &under.stack, extent, target.layer),
             )),
         };
-        before.copy_to(blender.wet.first(brick.texels()));
-        for (index, texels) in blender.wet.0[..brick.texels().div_ceil(LANES)].iter_mut().enumerate() {
-            *texels = blend(simd, applicator, &self.passes, index, Texelx16::load(simd, texels)).to_array();
-        }
-        self.after.get_or_insert_default().assign(blender.wet.first(brick.texels()));
-        blender.flatten_wet(simd, &under.stack, extent, (target, surround), flat);
+        blend_all(simd, applicator, &self.passes, (before, brick.texels()), &mut blender.wet);
+        blender.flatten_wet(simd, &under.stack, extent, (target, surround));
         Shaded::Painted
+    }
+}
+
+/// A brick's texels, with the stroke.
+#[inline(always)]
+fn blend_all<S: Simd>(
+    simd: S,
+    applicator: &Applicator,
+    passes: &[Pass],
+    (before, count): (&Texels, usize),
+    after: &mut BrickBuffer,
+) {
+    before.copy_to(after.first(count));
+    for (index, texels) in after.0[..count.div_ceil(LANES)].iter_mut().enumerate() {
+        *texels = blend(simd, applicator, passes, index, Texelx16::load(simd, texels)).to_array();
     }
 }
 

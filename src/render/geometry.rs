@@ -77,7 +77,7 @@ impl Geometry {
     /// `uvs` are for each triangle, or for none.
     pub fn new(gpu: &Gpu, mesh: &Mesh, cutaway: &Cutaway, uvs: &[[Vec2; 3]], itemised: bool) -> Self {
         let shaded = ShadedMesh::new(mesh.positions(), mesh.triangles());
-let mut geometry = Self {
+        let mut geometry = Self {
             treatments: cutaway.treatments.clone(),
             itemised,
             edge_length: if itemised { mean_edge(mesh) } else { 0.0 },
@@ -86,7 +86,9 @@ let mut geometry = Self {
         };
         let treated = |treatment| -> Vec<Vec<u32>> {
             let clumps = mesh.bvh().clumps(TRIANGLES_PER_CLUSTER);
-            let own = clumps.map(|clump| clump.filter(|&triangle| cutaway.treatment(mesh, triangle) == treatment).collect());
+            let own = clumps.map(|clump| {
+                clump.filter(|&triangle| cutaway.treatment(mesh, triangle) == treatment).collect()
+            });
             own.filter(|own: &Vec<u32>| !own.is_empty()).collect()
         };
         let groups = [(false, treated(Treatment::Cut)), (true, treated(Treatment::Uncut))];

@@ -11,14 +11,18 @@ use crate::mesh::{Bearings, Mesh};
 /// One for each texel.
 pub type Normals = Arc<[PackedNormal]>;
 
+/// What a walk down the tree reads comes first, to share a line of the cache.
 #[derive(Clone)]
+#[repr(C)]
 pub struct Brick {
     pub key: BrickKey,
-    pub mask: Mask,
     /// If it is one of two sheets.
     pub wall: Option<Wall>,
     /// How many texels there are up to the end of each octant.
     ends: [u16; 8],
+    /// A bit for each that has any.
+    pub(super) octants: u8,
+    pub mask: Mask,
     pub(super) normals: OnceLock<Normals>,
 }
 
@@ -27,6 +31,12 @@ impl Brick {
     #[inline(always)]
     pub fn texels(&self) -> usize {
         self.ends[7].into()
+    }
+
+    /// Where an octant's values start among the brick's.
+    #[inline(always)]
+    pub fn first_rank_in(&self, octant: usize) -> usize {
+        usize::from(self.ends[octant]) - self.mask.octant(octant).count_ones() as usize
     }
 
     /// [`Mask::rank`], with less counting.
@@ -46,7 +56,9 @@ impl Brick {
 
     /// Whether a face with this normal belongs to its sheet.
     pub fn holds(&self, normal: Vec3) -> bool {
-        self.wall.is_none_or(|wall| Bearings::of(normal.into()).shares(Bearings::on(wall.axis(), self.key.sheet())))
+        self.wall.is_none_or(|wall| {
+            Bearings::of(normal.into()).shares(Bearings::on(wall.axis(), self.key.sheet()))
+        })
     }
 
     /// Made when first asked for.
@@ -90,7 +102,14 @@ impl Sheets {
                 count
             });
             let normals = normals.map(OnceLock::from).unwrap_or_default();
-            Brick { key: place.on_sheet(sheet), mask, wall: self.wall, ends, normals }
+            Brick {
+                key: place.on_sheet(sheet),
+                mask,
+                wall: self.wall,
+                ends,
+                octants: mask.occupied_octants(),
+                normals,
+            }
         })
     }
 }

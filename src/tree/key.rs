@@ -35,7 +35,10 @@ impl Level {
     /// A texel's side, in the cube.
     #[inline]
     pub fn texel(self) -> f32 {
-        (self.resolution() as f32).recip()
+        // That power of two, without dividing.
+        f32::from_bits(
+            f32::to_bits(1.0 / BRICK_SIDE as f32) - (u32::from(self.0) << (f32::MANTISSA_DIGITS - 1)),
+        )
     }
 }
 
@@ -79,7 +82,7 @@ impl BrickKey {
 
     #[inline]
     pub fn place(self) -> UVec3 {
-        UVec3::from_array([0, 16, 32].map(|shift| u32::from((self.0 >> shift) as u16)))
+        UVec3::new(self.0 as u32, (self.0 >> 16) as u32, (self.0 >> 32) as u32) & 0xffff
     }
 
     #[inline]
@@ -95,7 +98,7 @@ impl BrickKey {
     /// The lowest corner, in texels of the brick's own level.
     #[inline]
     pub fn corner(self) -> Vec3A {
-        (self.place() * BRICK_SIDE).as_vec3a()
+        (self.place() * BRICK_SIDE).as_ivec3().as_vec3a()
     }
 
     /// The lowest and highest corners in the unit cube.
@@ -113,15 +116,27 @@ impl BrickKey {
         (self.level().0 > 0).then(|| Self(((self.on_sheet(0).0 & !PLACE) - (1 << 48)) | halved))
     }
 
-    /// Sorts keys level by level, as a walk down the tree meets them.
-    pub fn order(self) -> u64 {
+    /// On a level that is no finer than its own.
+    #[inline]
+    pub fn ancestor(self, level: u8) -> Self {
+        Self::new(Level(level), self.place() >> (self.level().0 - level), 0)
+    }
+
+    /// Whether another key lies under this place.
+    #[inline]
+    pub fn holds(self, other: Self) -> bool {
+        self.level() < other.level() && other.ancestor(self.level().0) == self
+    }
+
+    /// Sorts keys as a walk down the tree meets them, with each just before those under it.
+    pub fn depth_first(self) -> u64 {
         let spread = |v: u32| {
             let steps =
                 [(16, 0x0000_ff00_00ff), (8, 0x00f0_0f00_f00f), (4, 0x0c30_c30c_30c3), (2, 0x2492_4924_9249)];
             steps.into_iter().fold(u64::from(v), |v, (shift, kept)| (v | v << shift) & kept)
         };
-        let [x, y, z] = self.place().to_array().map(spread);
-        u64::from(self.level().0) << 56 | (x | y << 1 | z << 2) << 1 | self.sheet() as u64
+        let [x, y, z] = (self.place() << (Level::FINEST.0 - self.level().0)).to_array().map(spread);
+        (x | y << 1 | z << 2) << 5 | u64::from(self.level().0) << 1 | self.sheet() as u64
     }
 
     /// Which eighth of its parent this is: x in bit 0, y in bit 1, z in bit 2.

@@ -128,6 +128,11 @@ impl Mask {
         Self::axis_bits(texel).element_sum() as usize
     }
 
+    #[inline(always)]
+    pub(super) fn set(&mut self, texel: UVec3) {
+        self.0[Self::bit(texel) / 64] |= 1 << (Self::bit(texel) % 64);
+    }
+
     /// What each axis gives to that.
     #[inline(always)]
     pub(super) fn axis_bits(texel: UVec3) -> UVec3 {
@@ -136,7 +141,7 @@ impl Mask {
 
     /// Where an octant's values start among the brick's.
     #[inline(always)]
-    pub fn count_before_octant(&self, octant: usize) -> usize {
+    fn count_before_octant(&self, octant: usize) -> usize {
         self.0[..octant].iter().map(|word| word.count_ones() as usize).sum()
     }
 
@@ -155,7 +160,9 @@ impl Mask {
     pub fn occupied_groups(&self) -> u64 {
         const LOW_BITS: u64 = 0x7f7f_7f7f_7f7f_7f7f;
         // The product gathers the top bits of a word's bytes in its own top byte.
-        let in_word = |word: u64| ((((word & LOW_BITS) + LOW_BITS) | word) & !LOW_BITS).wrapping_mul(0x0002_0408_1020_4081) >> 56;
+        let in_word = |word: u64| {
+            ((((word & LOW_BITS) + LOW_BITS) | word) & !LOW_BITS).wrapping_mul(0x0002_0408_1020_4081) >> 56
+        };
         (0..8).fold(0, |all, octant| all | in_word(self.0[octant]) << (8 * octant))
     }
 
@@ -171,7 +178,8 @@ impl Mask {
         let mut places = Places { words: [[0; _]; _], count: 0 };
         for group in set_bits(self.occupied_groups()) {
             let (byte, words) = (self.group(group), places.words.as_flattened_mut());
-            let own: [i32; 8] = std::array::from_fn(|index| IN_GROUP[usize::from(byte)][index] | GROUPS[group % 64]);
+            let own: [i32; 8] =
+                std::array::from_fn(|index| IN_GROUP[usize::from(byte)][index] | GROUPS[group % 64]);
             words[places.count % BRICK_TEXELS..][..8].copy_from_slice(&own);
             places.count += byte.count_ones() as usize;
         }
@@ -193,11 +201,13 @@ impl Mask {
         let mut all = none;
         for (run, words) in places.runs().iter().enumerate() {
             let is_set = first_lanes(simd, places.count - LANES * run);
-            let (words, mut own) = (i32x16::load_array_ref(simd, words), (is_set & counts(run)).select(none | 1, none));
+            let (words, mut own) =
+                (i32x16::load_array_ref(simd, words), (is_set & counts(run)).select(none | 1, none));
             // Along each axis: always the brick's own place, and at either end the next one too.
             for (axis, stride) in [(0, 1), (1, 3), (2, 9)] {
                 let along = (words >> (8 * axis)) & 7;
-                own = along.simd_eq(0).select(own, along.simd_eq(7).select(own << (2 * stride), none)) | own << stride;
+                own = along.simd_eq(0).select(own, along.simd_eq(7).select(own << (2 * stride), none))
+                    | own << stride;
             }
             all |= own;
         }
@@ -225,7 +235,8 @@ mod tests {
     fn a_corner_texel_touches_seven_neighbours() {
         let steps = |word| {
             let mask = Mask([word, 0, 0, 0, 0, 0, 0, 0]);
-            vectorized!(simd => mask.touched(simd, |_| first_lanes(simd, LANES))).without(Neighbours::default())
+            vectorized!(simd => mask.touched(simd, |_| first_lanes(simd, LANES)))
+                .without(Neighbours::default())
         };
         assert!(steps(1).count() == 7 && steps(1).all(|step| step.max_element() <= 0));
         assert_eq!(steps(1 << 7).count(), 0);

@@ -6,6 +6,7 @@
 mod brick;
 mod detail;
 mod filter;
+mod growth;
 mod key;
 mod mask;
 mod normal;
@@ -16,13 +17,13 @@ mod wall;
 
 use std::sync::Arc;
 
-use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 pub use self::{
     brick::{Brick, Sheets},
     detail::Detail,
     filter::Filter,
+    growth::Scout,
     key::{BRICK_SIDE, BRICK_TEXELS, BrickKey, Level},
     mask::{Mask, Neighbours},
     normal::{Normalx16, PackedNormal},
@@ -31,10 +32,6 @@ pub use self::{
     wall::Wall,
 };
 use crate::{lanes::set_bits, mesh::Mesh};
-
-/// Voxelising fewer families than twice this is quicker than waking another thread.
-const FAMILIES_PER_TASK: usize = 6;
-const ENOUGH_TO_FORESEE: usize = 4096;
 
 /// A brick's place in its tree's list. Derived data is kept in vectors under the same index.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -46,7 +43,7 @@ impl BrickId {
     }
 
     /// From the id of sheet 0. The sheets of a wall stand side by side.
-    fn sheet(self, sheet: usize) -> Self {
+    pub fn sheet(self, sheet: usize) -> Self {
         Self(self.0 + sheet as u32)
     }
 }
@@ -98,10 +95,16 @@ impl Tree {
         (key.sheet() == 0 || self[first].wall.is_some()).then_some(first.sheet(key.sheet()))
     }
 
+    /// The first sheet at the place of this brick.
+    #[inline]
+    pub fn place(&self, id: BrickId) -> BrickId {
+        BrickId(id.0 - self[id].key.sheet() as u32)
+    }
+
     /// The one or two bricks at the place of this one.
     #[inline]
     pub fn sheets(&self, id: BrickId) -> impl Iterator<Item = BrickId> + use<> {
-        let first = id.0 - self[id].key.sheet() as u32;
+        let first = self.place(id).0;
         (first..first + 1 + u32::from(self[id].wall.is_some())).map(BrickId)
     }
 
@@ -112,24 +115,22 @@ impl Tree {
 
     /// The sheets at a child's place, the one first that has the same faces as `parent`. If both are
     /// split about one axis, that one has them all.
+    #[inline(always)]
     pub fn sources(
         &self,
         parent: BrickId,
         child: BrickId,
     ) -> impl DoubleEndedIterator<Item = BrickId> + use<> {
-        let (first, walls) =
-            (BrickId(child.0 - self[child].key.sheet() as u32), self[parent].wall.zip(self[child].wall));
+        let (first, walls) = (self.place(child), self[parent].wall.zip(self[child].wall));
         let alike = walls.is_some_and(|(outer, inner)| outer.axis() == inner.axis());
         let own = walls.map_or(0, |(outer, inner)| outer.matching(self[parent].key.sheet(), inner));
-        [Some(own), self[child].wall.filter(|_| !alike).map(|_| own ^ 1)]
-            .into_iter()
-            .flatten()
-            .map(move |sheet| first.sheet(sheet))
+        (0..1 + usize::from(self[child].wall.is_some() && !alike)).map(move |other| first.sheet(own ^ other))
     }
 
     /// The places one level down that have surface.
+    #[inline(always)]
     pub fn children(&self, id: BrickId) -> impl Iterator<Item = BrickKey> + use<> {
-        let occupied = self.sheets(id).fold(0, |all, id| all | self[id].mask.occupied_octants());
+        let occupied = self.sheets(id).fold(0, |all, id| all | self[id].octants);
         let key = self[id].key;
         set_bits(occupied.into()).map(move |octant| key.child(octant))
     }
@@ -150,100 +151,19 @@ impl Tree {
 
     /// Adds a place whose masks are known, unless it is there already. Returns the id of sheet 0.
     pub fn insert(&mut self, place: BrickKey, sheets: Sheets) -> BrickId {
-        *self.ids.entry(place).or_insert_with(|| {
-            let first = self.bricks.len();
-            self.bricks.extend(sheets.into_bricks(place));
-            self.texels += self.bricks[first..].iter().map(Brick::texels).sum::<usize>();
-            BrickId(first as u32)
-        })
+        self.ids.get(&place).copied().unwrap_or_else(|| self.push(place, sheets.into_bricks(place)))
+    }
+
+    fn push(&mut self, place: BrickKey, sheets: impl Iterator<Item = Brick>) -> BrickId {
+        let first = BrickId(self.bricks.len() as u32);
+        self.bricks.extend(sheets.inspect(|brick| self.texels += brick.texels()));
+        self.ids.insert(place, first);
+        first
     }
 
     /// The masks at a brick's place, as [`Self::insert`] takes them.
     pub fn masks(&self, id: BrickId) -> Sheets {
         Sheets::new(self[id].wall, self.sheets(id).map(|id| (self[id].mask, None)))
-    }
-
-    /// Voxelises the places of those keys that are missing and have surface, with their ancestors.
-    pub fn grow(&mut self, keys: impl IntoIterator<Item = BrickKey>) {
-        let places = keys.into_iter().map(|key| key.on_sheet(0));
-        let mut missing: Vec<BrickKey> = places.filter(|place| !self.ids.contains_key(place)).collect();
-        if missing.is_empty() {
-            return;
-        }
-        missing.sort_unstable_by_key(|&key| (key.parent(), key));
-        missing.dedup();
-        self.grow(missing.iter().filter_map(|key| key.parent()).collect::<Vec<_>>());
-        missing.retain(|&key| {
-            let has_surface =
-                |parent| self.sheets_at(parent).any(|id| self[id].mask.octant(key.octant()) != 0);
-            !self.ids.contains_key(&key) && key.parent().is_none_or(has_surface)
-        });
-        self.voxelise(&missing, |_| false);
-    }
-
-    /// [`Self::leaves`] on one level.
-    pub fn select(
-        &mut self,
-        level: Level,
-        with_normals: bool,
-        most: usize,
-        reaches: impl Fn(BrickKey) -> bool,
-    ) -> Option<Vec<BrickId>> {
-        self.leaves(&Detail::uniform(level), with_normals, most, reaches)
-    }
-
-    /// The leaves that have surface and whose place `reaches` accepts, as it does all of their
-    /// ancestors, level by level in Morton order. Those that are missing are voxelised; if their
-    /// normals will be needed, it is quicker to make them at the same time. It gives up early if it
-    /// sees that there will be more than `most`.
-    pub fn leaves(
-        &mut self,
-        detail: &Detail,
-        with_normals: bool,
-        most: usize,
-        reaches: impl Fn(BrickKey) -> bool,
-    ) -> Option<Vec<BrickId>> {
-        let (mut places, mut leaves, mut found) = (vec![BrickKey::ROOT], Vec::new(), Vec::new());
-        while let Some(first) = places.first() {
-            // Once there are many, each level has four times the bricks of the last.
-            let levels_left = detail.base().0.saturating_sub(first.level().0);
-            if (places.len() > ENOUGH_TO_FORESEE || levels_left == 0)
-                && places.len() << (2 * levels_left) > most
-            {
-                return None;
-            }
-            found.clear();
-            found.extend(places.drain(..).map(|place| (place, self.ids.get(&place).copied())));
-            let missing: Vec<BrickKey> =
-                found.iter().filter(|(_, id)| id.is_none()).map(|&(place, _)| place).collect();
-            self.voxelise(&missing, |place| with_normals && !detail.is_inner(place));
-            for &(place, id) in &found {
-                let id = id.unwrap_or_else(|| self.ids[&place]);
-                match detail.is_inner(place) {
-                    true => places.extend(self.children(id).filter(|&child| reaches(child))),
-                    false => leaves.extend(self.sheets(id).filter(|&id| self[id].texels() > 0)),
-                }
-            }
-        }
-        Some(leaves)
-    }
-
-    /// Adds missing places in the given order, in which siblings should be together.
-    fn voxelise(&mut self, places: &[BrickKey], with_normals: impl Fn(BrickKey) -> bool + Sync) {
-        if self.solid {
-            return places
-                .iter()
-                .for_each(|&place| _ = self.insert(place, Sheets::new(None, [(Mask::FULL, None)])));
-        }
-        let crowded = places.first().is_some_and(|&place| voxelise::is_crowded(&self.mesh, place));
-        let families: Vec<&[BrickKey]> =
-            places.chunk_by(|a, b| !crowded && a.parent() == b.parent()).collect();
-        let families = families.par_iter().with_min_len(if crowded { 1 } else { FAMILIES_PER_TASK });
-        let made: Vec<_> =
-            families.map(|family| voxelise::family(&self.mesh, family, with_normals(family[0]))).collect();
-        for (&place, sheets) in places.iter().zip(made.into_iter().flatten()) {
-            self.insert(place, sheets);
-        }
     }
 
     /// Gives back the memory of a brick that no paint will come to for now.

@@ -36,7 +36,10 @@ impl<S: Simd> Normalx16<S> {
     /// Its directions need not have length one.
     #[inline(always)]
     pub fn pack(self) -> [PackedNormal; LANES] {
-        let [x, y, z] = self.direction.scale(self.direction.abs().along(glam::Vec3::ONE).max(f32::MIN_POSITIVE).recip()).0;
+        let [x, y, z] = self
+            .direction
+            .scale(self.direction.abs().along(glam::Vec3::ONE).max(f32::MIN_POSITIVE).recip())
+            .0;
         let fold = (-z).max(0.0);
         let u = ((x + fold.copysign(x)) * HALF_U + (HALF_U + 0.5)).to_int::<i32x16<S>>();
         let v = ((y + fold.copysign(y)) * HALF_V + (HALF_V + 0.5)).to_int::<i32x16<S>>();

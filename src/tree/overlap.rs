@@ -6,10 +6,10 @@
 
 use glam::{DVec2, DVec3, IVec3, Vec3, Vec3A, Vec3Swizzles};
 
-use super::{BrickKey, Wall};
+use super::{BrickKey, Mask, Wall};
 use crate::{
     lanes::*,
-    mesh::{Bearings, Boxes, Bundle, area_normal},
+    mesh::{Bearings, Boxes, Bundle, Mesh, area_normal},
 };
 
 /// A texel's box is enlarged by this, in the unit cube: enough to cover rounding, so that a
@@ -25,32 +25,17 @@ const LONGEST_SMALL: f32 = 8.0;
 const ROUNDING: f32 = 1e-6;
 
 /// One word for each z, with bit `8y + x` for a texel.
-pub type Slabs = [u64; 8];
-
+type Slabs = [u64; 8];
 
 /// The texels that one triangle touches.
 #[derive(Clone, Copy)]
 pub enum Footprint {
-    Large(Slabs),
+    Large([u64; 8]),
     /// The place `64z + 8y + x` of a block's first texel, and bit `9z + 3y + x` for each in the block.
     Small(usize, u32),
 }
 
 impl Footprint {
-    #[inline(always)]
-    pub fn add_to(self, slabs: &mut Slabs) {
-        match self {
-            Self::Large(own) => *slabs = std::array::from_fn(|z| slabs[z] | own[z]),
-            Self::Small(first, bits) => {
-                for z in 0..BLOCK {
-                    let own = u64::from(bits >> (9 * z));
-                    let rows = own & 0o7 | (own & 0o70) << 5 | (own & 0o700) << 10;
-                    slabs[(first / 64 + z) % 8] |= rows << (first % 64);
-                }
-            }
-        }
-    }
-
     /// Calls `visit` with each texel's place, `64z + 8y + x`.
     #[inline(always)]
     pub fn for_each(self, mut visit: impl FnMut(usize)) {
@@ -81,6 +66,7 @@ impl Footprint {
 }
 
 /// One brick's texels, as seen from the unit cube.
+#[derive(Clone, Copy)]
 pub struct Grid {
     /// Texels to the cube's side.
     scale: f32,
@@ -90,7 +76,14 @@ pub struct Grid {
     bounds: (Vec3A, Vec3A),
     /// Of the faces that count: all, unless it is one of two sheets.
     bearings: Bearings,
+    /// Of those in the other sheet.
+    others: Bearings,
+    /// Texels that count as set, because they are not asked for.
+    unheeded: Slabs,
 }
+
+/// A box of texels: those in one slab, and its slabs.
+type Span = (u64, std::ops::Range<usize>);
 
 /// The texels of a brick that sixteen boxes meet, from `low` to `high` inclusive.
 struct Spans<S: Simd> {
@@ -103,9 +96,30 @@ struct Spans<S: Simd> {
 }
 
 impl<S: Simd> Spans<S> {
-    /// For each box, its texels in one slab, and its first and last slab.
+    /// Those that some of them lie in.
     #[inline(always)]
-    fn each(&self) -> impl Fn(usize) -> (u64, std::ops::Range<usize>) + use<S> {
+    fn slabs(&self, simd: S, lanes: Lanes) -> std::ops::Range<usize> {
+        let (chosen, last) = (mask32x16::from_bitmask(simd, lanes), splat(simd, 7.0));
+        let first = chosen.select(self.low.0[2], last).reduce_min() as i32 & 7;
+        first as usize..(chosen.select(self.high.0[2], splat(simd, 0.0)).reduce_max() as i32 & 7) as usize + 1
+    }
+
+    /// Each one's texels in a slab: the two halves of its word.
+    #[inline(always)]
+    fn rows(&self, simd: S) -> [i32x16<S>; 2] {
+        let between = inlined!(|axis: usize| {
+            let one = i32x16::splat(simd, 1);
+            (one << ((self.high.0[axis].to_int::<i32x16<S>>() + 1) & 15))
+                - (one << (self.low.0[axis].to_int::<i32x16<S>>() & 7))
+        });
+        // The first product moves four bits into a byte each.
+        let (row, rows) = (between(0), between(1));
+        let half = inlined!(|rows: i32x16<S>| (((rows & 15) * 0x0020_4081) & 0x0101_0101) * row);
+        [half(rows), half(rows >> 4)]
+    }
+
+    #[inline(always)]
+    fn each(&self) -> impl Fn(usize) -> Span + use<S> {
         let pack = |[x, y, z]: [f32x16<S>; 3]| (x + y * 256.0 + z * 65536.0).to_int::<i32x16<S>>().to_array();
         let (low, high) = (pack(self.low.0), pack(self.high.0));
         move |lane| {
@@ -124,19 +138,56 @@ impl Grid {
             corner: key.corner().into(),
             bounds: (min - MARGIN, max + MARGIN),
             bearings: wall.map_or(Bearings::ANY, |wall| Bearings::on(wall.axis(), key.sheet())),
+            others: wall.map_or(Bearings::default(), |wall| Bearings::on(wall.axis(), key.sheet() ^ 1)),
+            unheeded: Slabs::default(),
         }
+    }
+
+    /// One whose mask is right only in that eighth.
+    pub fn octant(self, octant: usize) -> Self {
+        let (min, max) = self.bounds;
+        let upper = glam::BVec3A::new(octant & 1 != 0, octant & 2 != 0, octant & 4 != 0);
+        let (low, high) = (min.midpoint(max) - MARGIN, min.midpoint(max) + MARGIN);
+        let [x, y, z] = [0, 1, 2].map(|axis| 4 * (octant as i32 >> axis & 1));
+        let mut unheeded = [u64::MAX; 8];
+        unheeded[z as usize..][..4].fill(!rectangle([x, y], [x + 3, y + 3]));
+        Self { bounds: (Vec3A::select(upper, low, min), Vec3A::select(upper, max, high)), unheeded, ..self }
+    }
+
+    #[inline(always)]
+    pub fn mask<S: Simd>(&self, simd: S, mesh: &Mesh) -> Mask {
+        let (mut slabs, mut walk) = (self.unheeded, mesh.bvh().walk());
+        while let Some(bundle) = walk.next(inlined!(|boxes: &Boxes| self.may_add(simd, boxes, &mut slabs))) {
+            self.add_bundle(simd, bundle, &mut slabs, &mut inlined!(|_, _, _| ()));
+        }
+        Mask::from_slabs(&slabs)
+    }
+
+    /// The same, and calls `visit` for each triangle that touches it, with its normal.
+    #[inline(always)]
+    pub fn for_each_face<S: Simd>(
+        &self,
+        simd: S,
+        mesh: &Mesh,
+        mut visit: impl FnMut(u32, Vec3A, Footprint),
+    ) -> Mask {
+        let (mut slabs, mut walk) = (Slabs::default(), mesh.bvh().walk());
+        while let Some(bundle) = walk.next(inlined!(|boxes: &Boxes| self.meets(simd, boxes))) {
+            self.add_bundle(simd, bundle, &mut slabs, &mut visit);
+        }
+        Mask::from_slabs(&slabs)
     }
 
     /// The boxes that may have faces in it.
     #[inline(always)]
-    pub fn meets<S: Simd>(&self, simd: S, boxes: &Boxes) -> Lanes {
+    fn meets<S: Simd>(&self, simd: S, boxes: &Boxes) -> Lanes {
         boxes.meeting(simd, self.bounds) & boxes.bearing(simd, self.bearings)
     }
 
     /// Those of them that may touch a texel which is not set yet. It sets what their bounds alone tell. On a coarse
     /// level a brick holds much of the mesh, and so its cost follows its texels and not its triangles.
     #[inline(always)]
-    pub fn may_add<S: Simd>(&self, simd: S, boxes: &Boxes, slabs: &mut Slabs) -> Lanes {
+    fn may_add<S: Simd>(&self, simd: S, boxes: &Boxes, slabs: &mut Slabs) -> Lanes {
         let meets = self.meets(simd, boxes);
         let small = meets & boxes.smaller_than(simd, BLOCK as f32 / self.scale);
         if small == 0 {
@@ -144,16 +195,14 @@ impl Grid {
         }
         let spans = self.spans(simd, boxes);
         // On a wall, one end of a box may hold only the other side's faces.
-        let settled = small & if self.bearings == Bearings::ANY { spans.paired } else { spans.single };
-        let (span, mut open) = (spans.each(), meets & !small);
-        for (rows, range) in set_bits(settled).map(&span) {
-            slabs[range.start] |= rows;
-            slabs[range.end - 1] |= rows;
-        }
-        for lane in set_bits(small & !settled) {
-            let (rows, range) = span(lane);
-            let set = (0..=BLOCK).fold(rows, |set, z| set & slabs[(range.start + z).min(range.end - 1)]);
-            open |= Lanes::from(set != rows) << lane;
+        let settled = small & (spans.single | spans.paired & !boxes.bearing(simd, self.others));
+        let (settled, mut open) = (mask32x16::from_bitmask(simd, settled), meets & !small);
+        let ([low, high], none) = (spans.rows(simd), i32x16::splat(simd, 0));
+        for z in spans.slabs(simd, small) {
+            let within = spans.low.0[2].simd_le(z as f32) & spans.high.0[2].simd_ge(z as f32);
+            slabs[z] |= joined([(settled & within).select(low, none), (settled & within).select(high, none)]);
+            let unset = low & !slabs[z] as i32 | high & (!slabs[z] >> 32) as i32;
+            open |= small & (within & !unset.simd_eq(0)).to_bitmask();
         }
         open
     }
@@ -168,21 +217,23 @@ impl Grid {
         let ((min, max), margin) = (boxes.bounds(simd), Vec3::splat(MARGIN * self.scale));
         let (low, high) = (self.local(min).offset(-margin).floor(), self.local(max).offset(margin).floor());
         let steps = high.minus(low).along(Vec3::ONE);
+        // A box that only just meets the brick may round to the texel beyond it.
+        let (first, last) = (Vec3x16::splat(simd, Vec3::ZERO), Vec3x16::splat(simd, Vec3::splat(7.0)));
         Spans {
-            low: low.max(Vec3x16::splat(simd, Vec3::ZERO)),
-            high: high.min(Vec3x16::splat(simd, Vec3::splat(7.0))),
+            low: low.max(first).min(last),
+            high: high.max(first).min(last),
             single: steps.simd_eq(0.0).to_bitmask(),
             paired: steps.simd_le(1.0).to_bitmask(),
         }
     }
 
-    /// Calls `visit` for each triangle of a bundle that touches the brick, with its lane and its normal.
     #[inline(always)]
-    pub fn for_each_face<S: Simd>(
+    fn add_bundle<S: Simd>(
         &self,
         simd: S,
         bundle: &Bundle,
-        mut visit: impl FnMut(usize, Vec3A, Footprint),
+        slabs: &mut Slabs,
+        visit: &mut impl FnMut(u32, Vec3A, Footprint),
     ) {
         let boxes = bundle.boxes(simd);
         let (meets, spans) = (self.meets(simd, &boxes), self.spans(simd, &boxes));
@@ -191,27 +242,36 @@ impl Grid {
         let small = meets & within(BLOCK) & boxes.smaller_than(simd, LONGEST_SMALL / self.scale);
         if small != 0 {
             let ([a, b, c], middle) = (bundle.corners(simd), spans.low.offset(Vec3::splat(0.5)));
-            let corners = [self.local(a).minus(middle), self.local(b).minus(middle), self.local(c).minus(middle)];
-            let (normal, half) = (b.minus(a).times(self.scale).cross(c.minus(a).times(self.scale)), self.half());
+            let corners =
+                [self.local(a).minus(middle), self.local(b).minus(middle), self.local(c).minus(middle)];
+            let (normal, half) =
+                (b.minus(a).times(self.scale).cross(c.minus(a).times(self.scale)), self.half());
             let bits = match small & !within(2) {
                 0 => touched_in_blocks::<S, 2>(simd, corners, normal, steps, half),
                 _ => touched_in_blocks::<S, BLOCK>(simd, corners, normal, steps, half),
             };
             let firsts = spans.low.along(Vec3::new(1.0, 8.0, 64.0)).to_int::<i32x16<S>>().to_array();
-            let [x, y, z] = normal.scale(normal.dot(normal).max(f32::MIN_POSITIVE).sqrt().recip()).to_arrays();
+            let [x, y, z] =
+                normal.scale(normal.dot(normal).max(f32::MIN_POSITIVE).sqrt().recip()).to_arrays();
+            add_blocks(simd, slabs, &spans, small, bits);
             let (touching, bits) = (small & bits.simd_gt(0).to_bitmask(), bits.to_array());
             for lane in set_bits(touching).map(|lane| lane % LANES) {
                 let footprint = Footprint::Small(firsts[lane] as usize, bits[lane] as u32);
-                visit(lane, Vec3A::new(x[lane], y[lane], z[lane]), footprint);
+                visit(bundle.triangles[lane], Vec3A::new(x[lane], y[lane], z[lane]), footprint);
             }
         }
         if meets != small {
             let span = spans.each();
             for lane in set_bits(meets & !small).map(|lane| lane % LANES) {
                 let corners = bundle.lane(lane);
-                let slabs = self.touched(simd, corners, span(lane));
-                if slabs != Slabs::default() {
-                    visit(lane, area_normal(corners).normalize_or_zero().as_vec3a(), Footprint::Large(slabs));
+                let own = self.touched(simd, corners, span(lane));
+                if own != Slabs::default() {
+                    *slabs = std::array::from_fn(|z| slabs[z] | own[z]);
+                    visit(
+                        bundle.triangles[lane],
+                        area_normal(corners).normalize_or_zero().as_vec3a(),
+                        Footprint::Large(own),
+                    );
                 }
             }
         }
@@ -225,7 +285,7 @@ impl Grid {
 
     /// Those texels of its span that a large triangle touches.
     #[inline(always)]
-    fn touched<S: Simd>(&self, simd: S, [a, b, c]: [Vec3; 3], (rows, range): (u64, std::ops::Range<usize>)) -> Slabs {
+    fn touched<S: Simd>(&self, simd: S, [a, b, c]: [Vec3; 3], (rows, range): Span) -> Slabs {
         // Texel centres lie at whole numbers from here on.
         let (origin, mut slabs) = ((self.corner + 0.5).as_dvec3(), Slabs::default());
         let local = |p: Vec3| p.as_dvec3() * f64::from(self.scale) - origin;
@@ -278,7 +338,7 @@ fn touched_in_blocks<S: Simd, const SIDE: usize>(
             }
         }
     }
-    for axis in 0..3 {
+    let mut cast_along = inlined!(|axis: usize| {
         let (u, v, turn) = ((axis + 1) % 3, (axis + 2) % 3, splat(simd, 1.0).copysign(normal.0[axis]));
         let mut edges = [[turn; 3]; 3];
         for (index, edge) in edges.iter_mut().enumerate() {
@@ -296,8 +356,39 @@ fn touched_in_blocks<S: Simd, const SIDE: usize>(
             }
             bits = steps.0[axis].simd_lt(j as f32).select(bits & !plane(axis, j), bits);
         }
-    }
+    });
+    // A loop would not be unrolled.
+    cast_along(0);
+    cast_along(1);
+    cast_along(2);
     bits
+}
+
+/// All bits of sixteen words, given as halves.
+#[inline(always)]
+fn joined<S: Simd>([low, high]: [i32x16<S>; 2]) -> u64 {
+    let (first, second) = low.interleave(high);
+    let halves: [[u32; 2]; 8] = bytemuck::cast((first | second).to_array());
+    halves.into_iter().fold(0, |all, [low, high]| all | u64::from(low) | u64::from(high) << 32)
+}
+
+/// Sets the texels of those blocks that are `chosen`.
+#[inline(always)]
+fn add_blocks<S: Simd>(simd: S, slabs: &mut Slabs, spans: &Spans<S>, chosen: Lanes, bits: i32x16<S>) {
+    let (none, [x, y, z]) = (i32x16::splat(simd, 0), spans.low.0);
+    let (firsts, bits) = (
+        (x + y * 8.0).to_int::<i32x16<S>>().to_array(),
+        mask32x16::from_bitmask(simd, chosen).select(bits, none),
+    );
+    for slab in spans.slabs(simd, chosen) {
+        let mut own = none;
+        for step in 0..BLOCK {
+            own = z.simd_eq(slab as f32 - step as f32).select(bits >> (9 * step as u32), own);
+        }
+        let rows = (own & 0o7 | (own & 0o70) << 5 | (own & 0o700) << 10).to_array();
+        slabs[slab % 8] |=
+            (0..LANES).fold(0, |all, lane| all | u64::from(rows[lane] as u32) << (firsts[lane] & 63));
+    }
 }
 
 /// Fills row `y` for each bit `y`.

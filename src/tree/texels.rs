@@ -22,9 +22,11 @@ impl Default for Texels {
 
 impl Texels {
     pub fn new(values: &[Texel]) -> Self {
-        let mut texels = Self::default();
-        texels.assign(values);
-        texels
+        let first = values.first().copied().unwrap_or_default();
+        match values.iter().fold(0, |differs, texel| differs | texel.0 ^ first.0) {
+            0 => Self::Constant(first),
+            _ => Self::Values(values.into()),
+        }
     }
 
     /// From a colour for each rank, in linear light and premultiplied.
@@ -55,19 +57,28 @@ impl Texels {
         }
     }
 
-    /// Takes these values: as a constant if they are all alike, and in place if nothing shares it.
+    /// Takes a buffer's first values: as a constant if they are all alike, and in place if nothing shares it. Returns
+    /// whether that changed anything.
     #[inline(always)]
-    pub fn assign(&mut self, values: &[Texel]) {
-        let first = values.first().copied().unwrap_or_default();
-        if values.iter().fold(0, |differs, texel| differs | texel.0 ^ first.0) == 0 {
-            *self = Self::Constant(first);
-        } else if let Self::Values(own) = self
-            && let Some(own) = Arc::get_mut(own)
-        {
-            own.copy_from_slice(values);
-        } else {
-            *self = Self::Values(values.into());
+    pub fn assign<S: Simd>(&mut self, simd: S, buffer: &BrickBuffer, count: usize) -> bool {
+        let (values, first) =
+            (&buffer.0.as_flattened()[..count], if count > 0 { buffer.0[0][0] } else { Texel::CLEAR });
+        if !buffer.has(simd, count, inlined!(|texels: Texelx16<S>| !texels.are(first))) {
+            return std::mem::replace(self, Self::Constant(first)) != *self;
         }
+        match self {
+            Self::Values(own)
+                if bytemuck::cast_slice::<_, u8>(own) == bytemuck::cast_slice::<_, u8>(values) =>
+            {
+                return false;
+            }
+            Self::Values(own) => match Arc::get_mut(own) {
+                Some(own) => own.copy_from_slice(values),
+                None => *own = values.into(),
+            },
+            Self::Constant(_) => *self = Self::Values(values.into()),
+        }
+        true
     }
 
     #[inline(always)]
@@ -98,6 +109,23 @@ impl Default for BrickBuffer {
 }
 
 impl BrickBuffer {
+    /// Those that hold the first texels.
+    #[inline(always)]
+    pub fn runs(&self, count: usize) -> &[[Texel; LANES]] {
+        &self.0[..count.div_ceil(LANES)]
+    }
+
+    /// Whether any of the first texels passes a test.
+    #[inline(always)]
+    pub fn has<S: Simd>(&self, simd: S, count: usize, test: impl Fn(Texelx16<S>) -> mask32x16<S>) -> bool {
+        for (run, texels) in self.runs(count).iter().enumerate() {
+            if (test(Texelx16::load(simd, texels)) & first_lanes(simd, count - LANES * run)).any_true() {
+                return true;
+            }
+        }
+        false
+    }
+
     #[inline(always)]
     pub fn first(&mut self, count: usize) -> &mut [Texel] {
         &mut self.0.as_flattened_mut()[..count]

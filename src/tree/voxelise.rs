@@ -1,75 +1,81 @@
 //! From triangles to a brick's mask and normals.
 
-use glam::{Vec3A, Vec4};
+use glam::{UVec3, Vec3A, Vec4};
 
 use super::{
     BRICK_TEXELS, Brick, BrickKey, Mask, Normalx16, PackedNormal, Sheets, Wall,
     brick::Normals,
-    overlap::{Footprint, Grid, Slabs},
+    overlap::{Footprint, Grid},
 };
-use crate::{lanes::*, mesh::Mesh};
+use crate::{lanes::*, mesh::Mesh, workers};
 
 /// Faces that turn further than this cosine from the others in a texel are the far side of a wall.
 const OPPOSED: f32 = -0.3;
+/// The cosine of just under half that angle.
+const GENTLE: f32 = 0.6;
 
-/// Whether bricks on a place's level hold so many triangles that each is worth a thread of its own.
-pub fn is_crowded(mesh: &Mesh, place: BrickKey) -> bool {
-    const CROWD: usize = 128;
-    mesh.triangles().len() >> (2 * place.level().0) > CROWD
+/// About how many triangles a brick on a place's level holds.
+pub fn crowd(mesh: &Mesh, place: BrickKey) -> usize {
+    mesh.triangles().len() >> (2 * place.level().0)
 }
 
 /// The masks of places that lie side by side, and their normals if asked for.
 pub fn family(mesh: &Mesh, places: &[BrickKey], with_normals: bool) -> Vec<Sheets> {
+    /// A brick with more triangles is shared between threads.
+    const THRONG: usize = 32_768;
     let may_have_walls = Wall::is_possible(mesh, places);
     let sheets = |&place: &BrickKey| {
         let wall = may_have_walls.then(|| Wall::find(mesh, place)).flatten();
         let sheet = |sheet| {
-            let grid = Grid::new(place.on_sheet(sheet), wall);
-            match with_normals {
-                true => vectorized!(simd => {
-                    let mut sums = NormalSums::default();
+            let (grid, mask) = (
+                Grid::new(place.on_sheet(sheet), wall),
+                |grid: Grid| vectorized!(simd => grid.mask(simd, mesh)),
+            );
+            if with_normals {
+                let mut sums = NormalSums::default();
+                vectorized!(simd => {
                     let mask = sums.gather(simd, mesh, &grid);
                     (mask, Some(sums.pack(simd, &mask)))
-                }),
-                false => (vectorized!(simd => mask_alone(simd, mesh, &grid)), None),
+                })
+            } else if crowd(mesh, place) > THRONG {
+                let words = workers::map(&[0, 1, 2, 3, 4, 5, 6, 7], 1, &|&octant| {
+                    mask(grid.octant(octant)).octant(octant)
+                });
+                (Mask(std::array::from_fn(|octant| words[octant])), None)
+            } else {
+                (mask(grid), None)
             }
         };
-        match wall {
-            Some(_) if is_crowded(mesh, place) => {
-                Sheets::new(wall, <[_; 2]>::from(rayon::join(|| sheet(0), || sheet(1))))
-            }
-            _ => Sheets::new(wall, (0..=usize::from(wall.is_some())).map(sheet)),
-        }
+        Sheets::new(wall, (0..=usize::from(wall.is_some())).map(sheet))
     };
     places.iter().map(sheets).collect()
 }
 
 /// The texels that those of a brick's triangles which `counts` accepts touch.
 pub fn mask_of(mesh: &Mesh, brick: &Brick, counts: impl Fn(u32) -> bool) -> Mask {
-    let mut slabs = Slabs::default();
+    let mut all = Mask::default();
     footprints(mesh, brick, &mut |triangle, footprint| {
         if counts(triangle) {
-            footprint.add_to(&mut slabs);
+            footprint.for_each(|place| all.set(texel_at(place)));
         }
     });
-    Mask::from_slabs(&slabs)
+    all
 }
 
-/// Calls `visit` with each triangle that touches a brick, and the texels that it does.
-#[inline(always)]
-pub fn for_each_face(mesh: &Mesh, brick: &Brick, mut visit: impl FnMut(u32, Mask)) {
+/// Calls `visit` with each triangle that touches a brick, once for each texel that it does.
+pub fn for_each_face(mesh: &Mesh, brick: &Brick, mut visit: impl FnMut(u32, UVec3)) {
     footprints(mesh, brick, &mut |triangle, footprint| {
-        let mut slabs = Slabs::default();
-        footprint.add_to(&mut slabs);
-        vectorized!(_ => visit(triangle, Mask::from_slabs(&slabs)));
+        footprint.for_each(|place| visit(triangle, texel_at(place)))
     });
+}
+
+fn texel_at(place: usize) -> UVec3 {
+    UVec3::splat(place as u32) >> UVec3::new(0, 3, 6) & 7
 }
 
 fn footprints(mesh: &Mesh, brick: &Brick, visit: &mut dyn FnMut(u32, Footprint)) {
-    let (grid, mut walk) = (Grid::new(brick.key, brick.wall), mesh.bvh().walk());
-    vectorized!(simd => while let Some(bundle) = walk.next(#[inline(always)] |boxes| grid.meets(simd, boxes)) {
-        grid.for_each_face(simd, bundle, #[inline(always)] |lane, _, footprint| visit(bundle.triangles[lane], footprint));
-    });
+    let grid = Grid::new(brick.key, brick.wall);
+    vectorized!(simd => grid.for_each_face(simd, mesh, inlined!(|triangle, _, footprint| visit(triangle, footprint))));
 }
 
 /// For a mask that is known already.
@@ -81,24 +87,7 @@ pub fn normals(mesh: &Mesh, brick: &Brick) -> Normals {
     })
 }
 
-#[inline(always)]
-fn mask_alone<S: Simd>(simd: S, mesh: &Mesh, grid: &Grid) -> Mask {
-    let (mut slabs, mut walk) = (Slabs::default(), mesh.bvh().walk());
-    while let Some(bundle) = walk.next(
-        #[inline(always)]
-        |boxes| grid.may_add(simd, boxes, &mut slabs),
-    ) {
-        grid.for_each_face(
-            simd,
-            bundle,
-            #[inline(always)]
-            |_, _, footprint| footprint.add_to(&mut slabs),
-        );
-    }
-    Mask::from_slabs(&slabs)
-}
-
-/// For each texel, in the order of [`Slabs`], the sum of the normals of the faces that touch it. The fourth number is
+/// For each texel, at `64z + 8y + x`, the sum of the normals of the faces that touch it. The fourth number is
 /// below zero where faces stand back to back.
 struct NormalSums([Vec4; BRICK_TEXELS]);
 
@@ -113,25 +102,17 @@ impl NormalSums {
     /// Returns the texels that any face touches.
     #[inline(always)]
     fn gather<S: Simd>(&mut self, simd: S, mesh: &Mesh, grid: &Grid) -> Mask {
-        let (mut slabs, mut walk) = (Slabs::default(), mesh.bvh().walk());
-        while let Some(bundle) = walk.next(
-            #[inline(always)]
-            |boxes| grid.meets(simd, boxes),
-        ) {
-            grid.for_each_face(
-                simd,
-                bundle,
-                #[inline(always)]
-                |_, normal, footprint| {
-                    footprint.add_to(&mut slabs);
-                    footprint.for_each(
-                        #[inline(always)]
-                        |place| self.add(place, normal),
-                    );
-                },
-            );
-        }
-        Mask::from_slabs(&slabs)
+        // While all faces are turned much like the first, none can be opposed to a sum of others.
+        let (mut first, mut gentle) = (None, true);
+        let add = inlined!(|_, normal: Vec3A, footprint: Footprint| {
+            gentle &= first.get_or_insert(normal).dot(normal) > GENTLE;
+            let forwards = normal.extend(0.0);
+            match gentle {
+                true => footprint.for_each(inlined!(|place| self.0[place % BRICK_TEXELS] += forwards)),
+                false => footprint.for_each(inlined!(|place| self.add(place, normal))),
+            }
+        });
+        grid.for_each_face(simd, mesh, add)
     }
 
     #[inline(always)]
@@ -150,7 +131,9 @@ impl NormalSums {
         let places = mask.places();
         for (normals, words) in normals.iter_mut().zip(places.runs()) {
             let (words, mut sums) = (i32x16::load_array_ref(simd, words), [Vec4::ZERO; LANES]);
-            for (sum, place) in sums.iter_mut().zip((words & 0o7 | (words >> 5) & 0o70 | (words >> 10) & 0o700).to_array()) {
+            for (sum, place) in
+                sums.iter_mut().zip((words & 0o7 | (words >> 5) & 0o70 | (words >> 10) & 0o700).to_array())
+            {
                 *sum = self.0[place as usize % BRICK_TEXELS];
             }
             let (direction, opposed) = Vec3x16::transposed(simd, &sums);

@@ -5,7 +5,10 @@ use bytemuck::{Pod, Zeroable};
 use glam::{I8Vec3, Vec3, Vec3A};
 
 use super::BrickKey;
-use crate::{lanes::*, mesh::{Bearings, Boxes, Mesh, area_normal, unit_normal}};
+use crate::{
+    lanes::*,
+    mesh::{Bearings, Boxes, Mesh, area_normal, unit_normal},
+};
 
 /// A point that lies half a texel outside a brick still reads the brick's texels, so the other side
 /// of a wall counts from that far off.
@@ -58,7 +61,8 @@ impl Wall {
     pub(super) fn is_possible(mesh: &Mesh, places: &[BrickKey]) -> bool {
         let boxes = places.iter().map(|&place| reach(place));
         let bounds = boxes.fold((Vec3A::MAX, Vec3A::MIN), |(min, max), own| (min.min(own.0), max.max(own.1)));
-        let (grain, mut walk, mut all) = ((bounds.1 - bounds.0).min_element(), mesh.bvh().walk(), Bearings::default());
+        let (grain, mut walk, mut all) =
+            ((bounds.1 - bounds.0).min_element(), mesh.bvh().walk(), Bearings::default());
         vectorized!(simd => {
             let mut note = inlined!(|boxes: &Boxes, grain: f32| {
                 let (meets, small) = (boxes.meeting(simd, bounds), boxes.smaller_than(simd, grain));
@@ -80,13 +84,18 @@ impl Wall {
 
         // A surface that is listed twice, once for each side, is not a wall: it has one colour.
         let faces = |boxes: &Boxes| vectorized!(simd => boxes.meeting(simd, bounds) & boxes.bearing(simd, Bearings::square_to(axis, 0)));
-        let witnesses = mesh.bvh().triangles(faces).filter(|&triangle| crosses(mesh.corners(triangle), bounds));
+        let witnesses =
+            mesh.bvh().triangles(faces).filter(|&triangle| crosses(mesh.corners(triangle), bounds));
         let has_thickness = |&triangle: &u32| {
-            let (middle, normal) = (mesh.corners(triangle).into_iter().sum::<Vec3>() / 3.0, mesh.normal(triangle));
-            mesh.nearest_within(middle.as_dvec3(), COINCIDENT, |other, _| mesh.normal(other).dot(normal) < -0.5)
-                .is_none()
+            let (middle, normal) =
+                (mesh.corners(triangle).into_iter().sum::<Vec3>() / 3.0, mesh.normal(triangle));
+            mesh.nearest_within(middle.as_dvec3(), COINCIDENT, |other, _| {
+                mesh.normal(other).dot(normal) < -0.5
+            })
+            .is_none()
         };
-        let normal: Vec3 = witnesses.take(WITNESSES).filter(has_thickness).map(|triangle| mesh.normal(triangle)).sum();
+        let normal: Vec3 =
+            witnesses.take(WITNESSES).filter(has_thickness).map(|triangle| mesh.normal(triangle)).sum();
         let normal = (normal.try_normalize()? * 127.0).as_i8vec3().to_array();
         Some(Self { axis: axis as u8, normal })
     }
@@ -111,26 +120,34 @@ fn doubled_areas<S: Simd>(simd: S, mesh: &Mesh, key: BrickKey) -> Vec3 {
     let (mut walk, mut areas) = (mesh.bvh().walk(), [[zero; 3]; 2]);
     let mut weigh = inlined!(|boxes: &Boxes, lanes: Lanes, share: f32x16<S>| {
         let (low, high) = boxes.bounds(simd);
-        let size = high.min(Vec3x16::splat(simd, max.into())).minus(low.max(Vec3x16::splat(simd, min.into())));
+        let size =
+            high.min(Vec3x16::splat(simd, max.into())).minus(low.max(Vec3x16::splat(simd, min.into())));
         let size = size.offset(Vec3::splat(0.1 * texel)).0;
         for (side, areas) in areas.iter_mut().enumerate() {
             for (axis, area) in areas.iter_mut().enumerate() {
-                let square = mask32x16::from_bitmask(simd, lanes & boxes.bearing(simd, Bearings::square_to(axis, side)));
+                let square = mask32x16::from_bitmask(
+                    simd,
+                    lanes & boxes.bearing(simd, Bearings::square_to(axis, side)),
+                );
                 *area += square.select(size[(axis + 1) % 3] * size[(axis + 2) % 3] * share, zero);
             }
         }
     });
-    while let Some(bundle) = walk.next(#[inline(always)] |boxes| {
-        let (meets, small) = (boxes.meeting(simd, bounds), boxes.smaller_than(simd, SMALL_BOX * texel));
-        weigh(boxes, meets & small, splat(simd, 1.0));
-        meets & !small
-    }) {
+    while let Some(bundle) = walk.next(
+        #[inline(always)]
+        |boxes| {
+            let (meets, small) = (boxes.meeting(simd, bounds), boxes.smaller_than(simd, SMALL_BOX * texel));
+            weigh(boxes, meets & small, splat(simd, 1.0));
+            meets & !small
+        },
+    ) {
         let (boxes, mut shares) = (bundle.boxes(simd), [1.0; LANES]);
         let meets = boxes.meeting(simd, bounds);
         for lane in set_bits(meets & !boxes.smaller_than(simd, SMALL_BOX * texel)) {
             // A sliver, such as a wall's rim, fills little of its box.
             let corners @ [a, b, c] = bundle.lane(lane);
-            let width = area_normal(corners).length() as f32 / a.distance(b).max(b.distance(c)).max(c.distance(a));
+            let width =
+                area_normal(corners).length() as f32 / a.distance(b).max(b.distance(c)).max(c.distance(a));
             shares[lane] = if crosses(corners, bounds) { (width / (max.x - min.x)).min(1.0) } else { 0.0 };
         }
         weigh(&boxes, meets, f32x16::load_array(simd, shares));

@@ -11,7 +11,10 @@ use std::sync::{Arc, OnceLock, RwLock};
 use glam::{DMat3, DMat4, DVec3, DVec4, IVec2, Mat3A, Vec3, Vec3A, Vec4};
 use rustc_hash::FxHashMap;
 
-use super::{Camera, depth_tile::{NOTHING, TILE, Tile}};
+use super::{
+    Camera,
+    depth_tile::{NOTHING, TILE, Tile},
+};
 use crate::{
     lanes::*,
     mesh::{Bvh, Halfspace, Mesh},
@@ -119,7 +122,6 @@ pub struct Probe<'a> {
     recent: [Option<(IVec2, SharedTile)>; 4],
 }
 
-
 impl DepthMap {
     pub fn new(sight: Sight, mesh: Arc<Mesh>, cutaway: Cutaway) -> Self {
         let caps = Bvh::over(&cutaway.caps);
@@ -207,7 +209,9 @@ impl Probe<'_> {
     fn tile(&mut self, place: IVec2) -> &Tile {
         let slot = &mut self.recent[(place.x & 1 | (place.y & 1) << 1) as usize];
         slot.take_if(|(own, _)| *own != place);
-        let (_, tile) = slot.get_or_insert_with(|| (place, self.map.tile(TileKey { focal_length: self.focal_length, place })));
+        let (_, tile) = slot.get_or_insert_with(|| {
+            (place, self.map.tile(TileKey { focal_length: self.focal_length, place }))
+        });
         tile.get().expect("a tile is drawn before it is handed out")
     }
 }

@@ -130,7 +130,8 @@ impl Tile {
         (clip, cut): (&Clip, Lanes),
     ) {
         let Mat4 { x_axis, y_axis, z_axis, w_axis } = lens.rows;
-        let project = inlined!(|points| Vec3x16([value(x_axis, points), value(y_axis, points), value(z_axis, points)]));
+        let project =
+            inlined!(|points| Vec3x16([value(x_axis, points), value(y_axis, points), value(z_axis, points)]));
         let [a, b, c] = [project(p), project(q), project(r)];
         let (blocks, has_pixels) = blocks_under(simd, [a, b, c]);
         if shown & has_pixels == 0 {
@@ -139,9 +140,13 @@ impl Tile {
         // Each edge function is the opposite corner's barycentric weight, up to a common factor. In this form it is
         // exact enough for a speck, and a neighbour gets the same numbers, so there are no cracks.
         let sides = splat(simd, 1.0).copysign(a.dot(b.minus(a).cross(c.minus(a))));
-        let edge = inlined!(|from: Vec3x16<S>, to| from.plus(to).cross(to.minus(from)).scale(sides).to_arrays());
+        let edge =
+            inlined!(|from: Vec3x16<S>, to| from.plus(to).cross(to.minus(from)).scale(sides).to_arrays());
         let edges = [edge(b, c), edge(c, a), edge(a, b)];
-        let at_corners = inlined!(|function| Vec3x16([value(function, p), value(function, q), value(function, r)]).to_arrays());
+        let at_corners =
+            inlined!(
+                |function| Vec3x16([value(function, p), value(function, q), value(function, r)]).to_arrays()
+            );
         let heights_over = inlined!(|plane: &Halfspace| {
             at_corners(DVec4::from((plane.normal, plane.height(glam::DVec3::ZERO))).as_vec4())
         });
@@ -159,7 +164,8 @@ impl Tile {
             let own = inlined!(|[x, y, z]: &[[f32; LANES]; 3]| Vec3::new(x[lane], y[lane], z[lane]));
             let (edges, depths) = ([own(&edges[0]), own(&edges[1]), own(&edges[2])], own(&depths));
             for block in set_bits(blocks[lane]).map(|block| block % (BLOCKS * BLOCKS)) {
-                let (x, y) = (columns + (block % BLOCKS * BLOCK) as f32, rows + (block / BLOCKS * BLOCK) as f32);
+                let (x, y) =
+                    (columns + (block % BLOCKS * BLOCK) as f32, rows + (block / BLOCKS * BLOCK) as f32);
                 let at = inlined!(|edge: Vec3| x * edge.x + y * edge.y + edge.z);
                 let weights = Vec3x16([at(edges[0]), at(edges[1]), at(edges[2])]);
                 let mut inside = weights.least();
@@ -193,7 +199,8 @@ fn blocks_under<S: Simd>(simd: S, [a, b, c]: [Vec3x16<S>; 3]) -> ([u64; LANES], 
     let span = inlined!(|axis: usize| {
         let low = ahead.select((min[axis] - (0.5 + ROUNDING)).ceil().max(0.0), splat(simd, 0.0));
         let high = ahead.select((max[axis] - (0.5 - ROUNDING)).floor().min(last), last);
-        let block = inlined!(|pixel: f32x16<S>| pixel.max(0.0).min(last).to_int::<i32x16<S>>() >> BLOCK.ilog2());
+        let block =
+            inlined!(|pixel: f32x16<S>| pixel.max(0.0).min(last).to_int::<i32x16<S>>() >> BLOCK.ilog2());
         (block(low).to_array(), block(high).to_array(), low.simd_le(high).to_bitmask())
     });
     let ((left, right, has_columns), (bottom, top, has_rows), mut blocks) = (span(0), span(1), [0; LANES]);

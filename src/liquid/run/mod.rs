@@ -99,6 +99,11 @@ pub struct Run {
 }
 
 impl Run {
+    /// On the GPU.
+    pub fn bytes(&self) -> u64 {
+        self.automaton.bytes()
+    }
+
     /// Takes up where `spill` left off. Its cells go to the nearest that there are.
     pub fn new(
         kernels: Kernels,

@@ -28,7 +28,8 @@ impl Bvh {
         let scale = f32::from(i16::MAX) / (max - min).max_element();
         let item = |(number, &triangle): (usize, &Triangle)| {
             let [a, b, c] = corners(positions, triangle).map(Vec3A::from);
-            let [low, high] = [a.min(b).min(c), a.max(b).max(c)].map(|end| ((end - min) * scale).as_i16vec3());
+            let [low, high] =
+                [a.min(b).min(c), a.max(b).max(c)].map(|end| ((end - min) * scale).as_i16vec3());
             [low.x, low.y, low.z, high.x, high.y, high.z, number as i16, (number >> 16) as i16]
         };
         let mut items: Vec<Item> = triangles.par_iter().enumerate().map(item).collect();
@@ -42,8 +43,9 @@ impl Bvh {
         let (mut nodes, mut done): (Vec<Boxes>, _) = (lowest.collect(), 0);
         while nodes.len() - done > 1 {
             let level = nodes[done..].chunks(LANES).zip((bundles.len() + done..).step_by(LANES));
-            let above: Vec<Boxes> =
-                level.map(|(below, first)| vectorized!(simd => node(simd, first, below.iter().copied()))).collect();
+            let above: Vec<Boxes> = level
+                .map(|(below, first)| vectorized!(simd => node(simd, first, below.iter().copied())))
+                .collect();
             done = nodes.len();
             nodes.extend(above);
         }

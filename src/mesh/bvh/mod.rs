@@ -9,7 +9,7 @@ mod build;
 use glam::{Vec3, Vec3A};
 
 use super::{Bearings, Triangle};
-use crate::lanes::*;
+use crate::{lanes::*, memory::prefetch};
 
 /// Of nodes over each other. That is room for as many triangles as can be numbered.
 const MOST_DEPTH: usize = 8;
@@ -95,7 +95,13 @@ impl Bundle {
     #[inline(always)]
     pub fn boxes<S: Simd>(&self, simd: S) -> Boxes {
         let ([a, b, c], Self { bearings, lanes, .. }) = (self.corners(simd), *self);
-        Boxes { min: a.min(b).min(c).to_arrays(), max: a.max(b).max(c).to_arrays(), bearings, lanes, first: 0 }
+        Boxes {
+            min: a.min(b).min(c).to_arrays(),
+            max: a.max(b).max(c).to_arrays(),
+            bearings,
+            lanes,
+            first: 0,
+        }
     }
 }
 
@@ -132,6 +138,18 @@ impl Bvh {
     #[inline(always)]
     fn node(&self, number: u32) -> Option<&Boxes> {
         self.nodes.get((number as usize).wrapping_sub(self.bundles.len()))
+    }
+
+    /// Of the first of these lanes of a node, if there is any.
+    #[inline(always)]
+    fn prefetch(&self, first: u32, lanes: Lanes) {
+        if lanes != 0 {
+            let number = first + lanes.trailing_zeros();
+            match self.node(number) {
+                Some(node) => prefetch(node),
+                None => prefetch(&self.bundles[number as usize]),
+            }
+        }
     }
 
     #[inline(always)]
@@ -186,7 +204,10 @@ impl Bvh {
             number = loop {
                 let Some((first, queue)) = path[..depth].last_mut() else { return };
                 match queue.take(simd, limit) {
-                    Some(lane) => break *first + lane as u32,
+                    Some(lane) => {
+                        self.prefetch(*first, queue.next(limit));
+                        break *first + lane as u32;
+                    }
                     None => depth -= 1,
                 }
             };
@@ -233,16 +254,17 @@ impl<S: Simd> Queue<S> {
         Self(waits.select(costs, splat(simd, f32::INFINITY)))
     }
 
-    /// The cheapest, if that is under the limit.
+    /// The cheapest, if they are under the limit.
+    #[inline(always)]
+    fn next(&self, limit: f32) -> Lanes {
+        (self.0.simd_eq(self.0.reduce_min()) & self.0.simd_lt(limit)).to_bitmask()
+    }
+
     #[inline(always)]
     fn take(&mut self, simd: S, limit: f32) -> Option<usize> {
-        let least = self.0.reduce_min();
-        if least >= limit || limit.is_nan() {
-            return None;
-        }
-        let lane = self.0.simd_eq(least).to_bitmask().trailing_zeros();
+        let lane = set_bits(self.next(limit)).next()?;
         self.0 = mask32x16::from_bitmask(simd, 1 << lane).select(splat(simd, f32::INFINITY), self.0);
-        Some(lane as usize % LANES)
+        Some(lane % LANES)
     }
 }
 
@@ -266,6 +288,7 @@ impl<'a> Walk<'a> {
             }
             let number = self.here.0 + self.here.1.trailing_zeros();
             self.here.1 &= self.here.1 - 1;
+            self.bvh.prefetch(self.here.0, self.here.1);
             let Some(node) = self.bvh.node(number) else { return Some(&self.bvh.bundles[number as usize]) };
             self.above[self.depth] = self.here;
             self.depth += usize::from(self.here.1 != 0);
