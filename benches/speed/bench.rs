@@ -16,7 +16,7 @@ use super::Result;
 
 const RUNS: usize = 5;
 /// No further run begins after so many seconds.
-const ENOUGH: f64 = 3.0;
+const ENOUGH: f64 = 1.0;
 
 /// What a user is doing meanwhile.
 #[derive(Clone, Copy)]

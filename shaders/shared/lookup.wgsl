@@ -15,8 +15,9 @@ struct Tree {
 }
 
 @group(2) @binding(0) var<uniform> tree: Tree;
-@group(2) @binding(1) var node_pool: texture_storage_3d<rgba8uint, read>;
-@group(2) @binding(2) var mask_pool: texture_storage_2d_array<rg32uint, read>;
+// Every GPU can load from a storage texture of this one format.
+@group(2) @binding(1) var node_pool: texture_storage_3d<r32uint, read>;
+@group(2) @binding(2) var mask_pool: texture_storage_2d_array<r32uint, read>;
 @group(2) @binding(3) var texel_pool: texture_storage_2d_array<r32uint, read>;
 
 // A cell's alpha. Zero is for cells outside the cube.
@@ -40,17 +41,18 @@ fn resolution(level: u32) -> f32 {
 fn walk(level: u32, brick: vec3u) -> u32 {
     let bits = tree.node_bits;
     var shift = u32((f32(level) - 0.5) / f32(bits)) * bits;
-    var cell = vec4u(level, 0u, 0u, CHILD);
+    var cell = level;
     loop {
         let within = (brick >> vec3u(shift)) & vec3u((1u << bits) - 1u);
-        cell = textureLoad(node_pool, (cell.rgb << vec3u(bits)) | within);
+        let node = (vec3u(cell) >> vec3u(0u, 8u, 16u)) & vec3u(0xffu);
+        cell = textureLoad(node_pool, (node << vec3u(bits)) | within).x;
         shift -= bits;
         lookup_steps++;
         continuing {
-            break if cell.a != CHILD;
+            break if kind(cell) != CHILD;
         }
     }
-    return cell.r | (cell.g << 8u) | (cell.b << 16u) | (cell.a << 24u);
+    return cell;
 }
 
 fn kind(cell: u32) -> u32 {
@@ -75,8 +77,12 @@ struct Sum {
 
 // Adds the texel at a bit of a brick's mask, unless there is no surface there, or no brick.
 fn add_texel(sum: ptr<function, Sum>, cell: u32, bit: u32, share: f32) {
-    let entry = ((cell & 0xffffffu) << 4u) | (bit >> 5u);
-    let record = textureLoad(mask_pool, pool_place(entry), pool_layer(entry));
+    let entry = ((cell & 0xffffffu) << 5u) | ((bit >> 5u) << 1u);
+    let place = pool_place(entry);
+    let record = vec2u(
+        textureLoad(mask_pool, place, pool_layer(entry)).x,
+        textureLoad(mask_pool, place | vec2u(1u, 0u), pool_layer(entry)).x,
+    );
     let own = 1u << (bit & 31u);
     let address = select(record.y + countOneBits(record.x & (own - 1u)), record.y - UNIFORM, record.y >= UNIFORM);
     let value = textureLoad(texel_pool, pool_place(address), pool_layer(address)).x;

@@ -6,7 +6,7 @@ use glam::Vec3A;
 use super::{
     Branching, Gpu, Nodes,
     node_pool::{MOST_NODES, NodePool},
-    pool::{Layout, Pool, Span},
+    pool::{FORMAT, Layout, Pool, Span},
 };
 use crate::{
     layers::{Canvas, Changes},
@@ -14,22 +14,10 @@ use crate::{
 };
 
 /// A brick's record: for each 32 bits of its mask, those bits and the address of their first value.
-/// So a texel takes two loads, with no sums over the words before it.
-const MASKS: Layout = Layout {
-    label: "mask pool",
-    format: wgpu::TextureFormat::Rg32Uint,
-    words_per_entry: 2,
-    entries_per_block: 16,
-    scatter: "scatter_masks",
-};
+/// So a texel is found with no sums over the words before it.
+const MASKS: Layout = Layout { label: "mask pool", words_per_block: 32 };
 
-const TEXELS: Layout = Layout {
-    label: "texel pool",
-    format: wgpu::TextureFormat::R32Uint,
-    words_per_entry: 1,
-    entries_per_block: 8,
-    scatter: "scatter_texels",
-};
+const TEXELS: Layout = Layout { label: "texel pool", words_per_block: 8 };
 
 /// Matches `Tree` in `lookup.wgsl`.
 mod gpu_data {
@@ -87,18 +75,14 @@ pub struct Mirror {
 impl Mirror {
     pub fn layout(gpu: &Gpu) -> wgpu::BindGroupLayout {
         // A storage texture has no mipmaps to choose from, which is most of a load's cost on a software driver.
-        let pool = |view_dimension, format| wgpu::BindingType::StorageTexture {
+        let pool = |view_dimension| wgpu::BindingType::StorageTexture {
             access: wgpu::StorageTextureAccess::ReadOnly,
-            format,
+            format: FORMAT,
             view_dimension,
         };
-        let (nodes, array) =
-            (pool(wgpu::TextureViewDimension::D3, NodePool::FORMAT), wgpu::TextureViewDimension::D2Array);
-        gpu.layout(
-            "pools",
-            wgpu::ShaderStages::FRAGMENT,
-            &[Gpu::UNIFORM, nodes, pool(array, MASKS.format), pool(array, TEXELS.format)],
-        )
+        let (volume, array) =
+            (pool(wgpu::TextureViewDimension::D3), pool(wgpu::TextureViewDimension::D2Array));
+        gpu.layout("pools", wgpu::ShaderStages::FRAGMENT, &[Gpu::UNIFORM, volume, array, array])
     }
 
     /// `budget` is the most bytes of the pools that may be in use.
@@ -228,9 +212,9 @@ impl Mirror {
 
         let values =
             kept.map(|kept| kept.values).or_else(|| self.texels.allocate(texels.len())).ok_or(Full)?;
-        let entries = canvas.tree().sheets(id).count() * MASKS.entries_per_block as usize;
+        let words = canvas.tree().sheets(id).count() * MASKS.words_per_block as usize;
         let records =
-            old.or(twin).map(|old| old.records).or_else(|| self.masks.allocate(entries)).ok_or(Full)?;
+            old.or(twin).map(|old| old.records).or_else(|| self.masks.allocate(words)).ok_or(Full)?;
         self.texels.write(gpu, values, bytemuck::cast_slice(texels));
         self.residents[id.index()] = Some(Resident { records, values, uniform });
         if kept.is_some() {
@@ -243,7 +227,7 @@ impl Mirror {
             [bits, if uniform { values.address | UNIFORM } else { next - bits.count_ones() }]
         });
         self.masks.write(gpu, records.block(brick.key.sheet(), &MASKS), entries.as_flattened());
-        self.nodes.set(brick.key, Some(records.address / MASKS.entries_per_block), brick.wall);
+        self.nodes.set(brick.key, Some(records.address / MASKS.words_per_block), brick.wall);
         let fits = self.bytes_in_use() <= self.budget
             && self.nodes.extent() + u32::from(Level::FINEST.0) < MOST_NODES;
         if fits { Ok(()) } else { Err(Full) }

@@ -4,6 +4,7 @@ use super::{
     Branching, Gpu, Nodes,
     device::texture_bytes,
     nodes::{NODES_PER_ROW, place},
+    pool::FORMAT,
 };
 
 /// A child's place is three bytes.
@@ -23,7 +24,7 @@ fn descriptor(branching: Branching, nodes: u32) -> wgpu::TextureDescriptor<'stat
         mip_level_count: 1,
         sample_count: 1,
         dimension: wgpu::TextureDimension::D3,
-        format: NodePool::FORMAT,
+        format: FORMAT,
         usage: wgpu::TextureUsages::STORAGE_BINDING
             | wgpu::TextureUsages::COPY_DST
             | wgpu::TextureUsages::COPY_SRC,
@@ -32,8 +33,6 @@ fn descriptor(branching: Branching, nodes: u32) -> wgpu::TextureDescriptor<'stat
 }
 
 impl NodePool {
-    pub const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Uint;
-
     pub fn new(gpu: &Gpu, branching: Branching) -> Self {
         Self { texture: gpu.device.create_texture(&descriptor(branching, 1)) }
     }

@@ -8,7 +8,10 @@ use rustc_hash::FxHashMap;
 
 use super::{Gpu, device::texture_bytes, shaders};
 
-/// A layer's side, in entries. `pool.wgsl` has the same number.
+/// Of all pools. DirectX 12 promises loads from a storage texture only for formats of one 32-bit number.
+pub const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::R32Uint;
+
+/// A layer's side, in words. `pool.wgsl` has the same number.
 const SIDE: u32 = 1024;
 const MOST_LAYERS: u32 = wgpu::Limits::defaults().max_texture_array_layers;
 
@@ -21,16 +24,13 @@ const BATCH_WORDS: usize = 1 << 21;
 /// What a pool holds. Space is handed out and uploaded in whole blocks.
 pub struct Layout {
     pub label: &'static str,
-    pub format: wgpu::TextureFormat,
-    pub words_per_entry: u32,
-    pub entries_per_block: u32,
-    pub scatter: &'static str,
+    pub words_per_block: u32,
 }
 
 /// A run of blocks.
 #[derive(Clone, Copy)]
 pub struct Span {
-    /// Of its first entry.
+    /// Of its first word.
     pub address: u32,
     blocks: u32,
 }
@@ -38,7 +38,7 @@ pub struct Span {
 impl Span {
     /// One of its blocks.
     pub fn block(self, index: usize, layout: &Layout) -> Self {
-        Self { address: self.address + index as u32 * layout.entries_per_block, blocks: 1 }
+        Self { address: self.address + index as u32 * layout.words_per_block, blocks: 1 }
     }
 }
 
@@ -48,7 +48,7 @@ pub struct Pool {
     scatter: wgpu::ComputePipeline,
     /// The address after the last that was ever handed out.
     end: u32,
-    entries_in_use: u64,
+    words_in_use: u64,
     /// Addresses, by length in blocks. Bricks come in few sizes, so a gap is soon filled again.
     free: FxHashMap<u32, Vec<u32>>,
     /// For each block, its address and then its words.
@@ -57,7 +57,7 @@ pub struct Pool {
 }
 
 impl Layout {
-    /// With no layers, it is a single entry that stands in for an empty pool.
+    /// With no layers, it is a single word that stands in for an empty pool.
     fn descriptor(&self, layers: u32) -> wgpu::TextureDescriptor<'static> {
         let side = if layers == 0 { 1 } else { SIDE };
         use wgpu::TextureUsages as Usage;
@@ -67,25 +67,21 @@ impl Layout {
             mip_level_count: 1,
             sample_count: 1,
             dimension: wgpu::TextureDimension::D2,
-            format: self.format,
+            format: FORMAT,
             usage: Usage::STORAGE_BINDING | Usage::COPY_DST | Usage::COPY_SRC,
             view_formats: &[],
         }
-    }
-
-    fn words_per_block(&self) -> usize {
-        (self.words_per_entry * self.entries_per_block) as usize
     }
 }
 
 impl Pool {
     pub fn new(gpu: &Gpu, layout: &'static Layout) -> Self {
-        let constants = [("ENTRIES_PER_BLOCK", f64::from(layout.entries_per_block))];
+        let constants = [("WORDS_PER_BLOCK", f64::from(layout.words_per_block))];
         let scatter = gpu.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-            label: Some(layout.scatter),
+            label: Some(layout.label),
             layout: None,
             module: &shaders::SCATTER.compile(gpu),
-            entry_point: Some(layout.scatter),
+            entry_point: None,
             compilation_options: wgpu::PipelineCompilationOptions {
                 constants: &constants,
                 ..Default::default()
@@ -94,7 +90,7 @@ impl Pool {
         });
         let texture = gpu.device.create_texture(&layout.descriptor(0));
         let (free, staged) = Default::default();
-        Self { layout, texture, scatter, end: 0, entries_in_use: 0, free, staged, uploaded_bytes: 0 }
+        Self { layout, texture, scatter, end: 0, words_in_use: 0, free, staged, uploaded_bytes: 0 }
     }
 
     pub fn view(&self) -> wgpu::TextureView {
@@ -107,39 +103,39 @@ impl Pool {
     }
 
     pub fn bytes_in_use(&self) -> u64 {
-        self.entries_in_use * u64::from(self.layout.words_per_entry) * 4
+        self.words_in_use * 4
     }
 
     /// Frees everything, and gives the memory back.
     pub fn clear(&mut self, gpu: &Gpu) {
-        (self.end, self.entries_in_use, self.free, self.staged) = Default::default();
+        (self.end, self.words_in_use, self.free, self.staged) = Default::default();
         self.texture = gpu.device.create_texture(&self.layout.descriptor(0));
     }
 
     /// None if the pool cannot grow any more.
-    pub fn allocate(&mut self, entries: usize) -> Option<Span> {
-        let blocks = (entries as u32).div_ceil(self.layout.entries_per_block);
-        let entries = blocks * self.layout.entries_per_block;
+    pub fn allocate(&mut self, words: usize) -> Option<Span> {
+        let blocks = (words as u32).div_ceil(self.layout.words_per_block);
+        let words = blocks * self.layout.words_per_block;
         let address = self.free.get_mut(&blocks).and_then(Vec::pop).or_else(|| {
-            let end = self.end + entries;
+            let end = self.end + words;
             (end <= MOST_LAYERS * SIDE * SIDE).then(|| std::mem::replace(&mut self.end, end))
         })?;
-        self.entries_in_use += u64::from(entries);
+        self.words_in_use += u64::from(words);
         Some(Span { address, blocks })
     }
 
     pub fn release(&mut self, span: Span) {
-        self.entries_in_use -= u64::from(span.blocks * self.layout.entries_per_block);
+        self.words_in_use -= u64::from(span.blocks * self.layout.words_per_block);
         self.free.entry(span.blocks).or_default().push(span.address);
     }
 
     /// Takes effect at the next [`Self::flush`] at the latest, before which a span is written once.
     pub fn write(&mut self, gpu: &Gpu, span: Span, words: &[u32]) {
-        let addresses = (span.address..).step_by(self.layout.entries_per_block as usize);
-        for (address, block) in addresses.zip(words.chunks(self.layout.words_per_block())) {
+        let addresses = (span.address..).step_by(self.layout.words_per_block as usize);
+        for (address, block) in addresses.zip(words.chunks(self.layout.words_per_block as usize)) {
             self.staged.push(address);
             self.staged.extend_from_slice(block);
-            self.staged.extend(std::iter::repeat_n(0, self.layout.words_per_block() - block.len()));
+            self.staged.extend(std::iter::repeat_n(0, self.layout.words_per_block as usize - block.len()));
         }
         if self.staged.len() >= BATCH_WORDS {
             self.flush(gpu);
@@ -165,12 +161,12 @@ impl Pool {
                 );
             });
         }
-        let label = self.layout.scatter;
+        let label = self.layout.label;
         let changes = gpu.buffer(label, wgpu::BufferUsages::STORAGE, bytemuck::cast_slice(&self.staged));
         let view = self.view();
         let resources = [changes.as_entire_binding(), wgpu::BindingResource::TextureView(&view)];
         let group = gpu.bind(label, &self.scatter.get_bind_group_layout(0), resources);
-        let blocks = (self.staged.len() / (self.layout.words_per_block() + 1)) as u32;
+        let blocks = (self.staged.len() / (self.layout.words_per_block as usize + 1)) as u32;
         gpu.run(label, |encoder| {
             let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor {
                 label: Some(label),
@@ -178,7 +174,7 @@ impl Pool {
             });
             pass.set_pipeline(&self.scatter);
             pass.set_bind_group(0, &group, &[]);
-            pass.dispatch_workgroups((blocks * self.layout.entries_per_block).div_ceil(WORKGROUP), 1, 1);
+            pass.dispatch_workgroups((blocks * self.layout.words_per_block).div_ceil(WORKGROUP), 1, 1);
         });
         self.uploaded_bytes += changes.size();
         self.staged.clear();

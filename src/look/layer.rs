@@ -95,7 +95,7 @@ impl Coloring {
             .collect();
         let some = (1..self.mesh.triangles().len())
             .contains(&varied.len())
-            .then(|| Bvh::new(self.mesh.positions(), &varied));
+            .then(|| Bvh::in_parallel(self.mesh.positions(), &varied));
         let reaches = |key: BrickKey| {
             let (min, max) = key.bounds();
             some.as_ref()

@@ -26,7 +26,7 @@ use serde::{Deserialize, Serialize};
 pub use self::{
     bearings::Bearings,
     buckets::Buckets,
-    bvh::{Boxes, Bundle, Bvh},
+    bvh::{Boxes, Bundle, Bvh, Capsules},
     fit::{Bounds, CubeFit, Placement},
     query::{Ray, SurfacePoint, interpolate, nearest_on_triangle, unit_normal, weights_of},
     slice::{Halfspace, cross_section},
@@ -85,7 +85,7 @@ impl Mesh {
         } else if in_parts != triangles.len() as u64 {
             Err(MeshError::Inconsistent("its parts do not add up to its triangles"))
         } else {
-            let bvh = Bvh::new(&positions, &triangles);
+            let bvh = Bvh::in_parallel(&positions, &triangles);
             Ok(Self::new(fit, positions, triangles, parts, bvh))
         }
     }

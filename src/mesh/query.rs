@@ -4,7 +4,7 @@ use std::ops::{Add, Mul, Sub};
 
 use glam::{DVec3, Vec3};
 
-use super::{Boxes, Mesh, area_normal};
+use super::{Boxes, Capsules, Mesh, area_normal};
 use crate::lanes::*;
 
 /// Triangles and boxes are taken as this much larger, so that no ray slips between neighbours.
@@ -73,7 +73,14 @@ impl Mesh {
                 let (enter, leave) = (a.min(b).greatest().max(0.0), a.max(b).least());
                 enter.simd_le(leave).select(enter, splat(simd, f32::INFINITY))
             });
-            self.bvh.cheapest(simd, distance, enters, meets)
+            let passes = inlined!(|capsules: &Capsules<_>| {
+                // The cross product is lost in rounding where the two are nearly parallel.
+                let across = capsules.along.cross(Vec3x16::splat(simd, ray.direction.as_vec3()));
+                let lost = capsules.along.abs().along(Vec3::splat(2.0 * SLACK));
+                let near = capsules.start.offset(-origin).dot(across).abs().simd_le(across.dot(across).sqrt() * capsules.radius + lost);
+                near.select(splat(simd, 0.0), splat(simd, f32::INFINITY))
+            });
+            self.bvh.cheapest(simd, distance, enters, passes, meets)
         })?;
         Some(SurfacePoint::new(triangle, corners, ray.at(distance)))
     }
@@ -112,7 +119,11 @@ impl Mesh {
                 let gap = rough.max(min).min(max).minus(rough);
                 gap.dot(gap)
             });
-            self.bvh.cheapest(simd, distance * distance, to_boxes, to_triangle)
+            let to_capsules = inlined!(|capsules: &Capsules<_>| {
+                let gap = (capsules.distance(rough) * (1.0 - SLACK) - capsules.radius).max(0.0);
+                gap * gap
+            });
+            self.bvh.cheapest(simd, distance * distance, to_boxes, to_capsules, to_triangle)
         })?;
         Some(SurfacePoint::new(triangle, corners, nearest))
     }

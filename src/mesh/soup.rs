@@ -87,7 +87,7 @@ impl Soup {
             )
         };
         let ((strays, mut topology, merges), mut bvh) =
-            rayon::join(examine, || Bvh::new(&positions, &triangles));
+            rayon::join(examine, || Bvh::in_parallel(&positions, &triangles));
         let strays = match strays {
             Some(strays) => strays,
             None => {
@@ -106,7 +106,7 @@ impl Soup {
         }
         if !(merges.is_empty() && strays.is_empty()) {
             drop(bvh);
-            bvh = Bvh::new(&positions, &triangles);
+            bvh = Bvh::in_parallel(&positions, &triangles);
         }
         let spare_topology = Mutex::new(strays.is_empty().then_some(topology)).into();
         Ok((Mesh { spare_topology, ..Mesh::new(fit, positions, triangles, parts, bvh) }, origins))

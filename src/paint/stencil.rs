@@ -42,7 +42,7 @@ impl Faces {
             .filter(|&(_, &chosen)| chosen)
             .map(|(&triangle, _)| triangle)
             .collect();
-        Self { chosen, bvh: (!triangles.is_empty()).then(|| Bvh::new(mesh.positions(), &triangles)) }
+        Self { chosen, bvh: (!triangles.is_empty()).then(|| Bvh::in_parallel(mesh.positions(), &triangles)) }
     }
 
     /// All that can be reached from some triangles without crossing a crease sharper than `degrees`.

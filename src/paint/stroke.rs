@@ -123,7 +123,8 @@ impl Stroke {
             Dab { center: last.dab.center + (step * AHEAD.0).clamp_length_max(last.radius), ..last.dab };
         let ahead = Imprint { dab, radius: last.radius + AHEAD.1 * canvas.level().texel(), ..last };
         let (applicator, level) = (Arc::clone(&self.applicator), canvas.level());
-        if step == Vec3::ZERO || canvas.tree().is_solid() {
+        let most = applicator.recipe.room.bricks(WET_CHANNELS).saturating_sub(self.bricks.ids.len());
+        if step == Vec3::ZERO || applicator.inside || applicator.recipe.least_level > level {
             return None;
         }
         let reaches = move |applicator: &Applicator, key| {
@@ -131,7 +132,7 @@ impl Stroke {
         };
         let scout = canvas.scout(|key| reaches(&applicator, key));
         (!scout.is_idle()).then_some(move || {
-            let (reacher, most) = (applicator.reacher(0, level), applicator.recipe.room.bricks(WET_CHANNELS));
+            let reacher = applicator.reacher(0, level);
             let (tree, leaves) = scout.run(reacher.needs_normals(), most, |key| reaches(&applicator, key));
             let ahead =
                 workers::map(&leaves, 4, &|&id| (id, Box::new(WetBrick::ahead(&applicator, &tree[id]))));

@@ -21,7 +21,7 @@ const MARGIN: f32 = 1e-6;
 const BLOCK: usize = 3;
 /// And the whole of it is no longer than this, in texels, so that single precision will do.
 const LONGEST_SMALL: f32 = 8.0;
-/// What rounding may do to the height of a texel over such a triangle, as a share of the height's terms.
+/// What rounding may do to the height of a texel over a triangle, as a share of the height's terms.
 const ROUNDING: f32 = 1e-6;
 
 /// One word for each z, with bit `8y + x` for a texel.
@@ -262,7 +262,9 @@ impl Grid {
         }
         if meets != small {
             let span = spans.each();
-            for lane in set_bits(meets & !small).map(|lane| lane % LANES) {
+            for lane in
+                set_bits(may_touch(simd, bundle, meets & !small, self.bounds)).map(|lane| lane % LANES)
+            {
                 let corners = bundle.lane(lane);
                 let own = self.touched(simd, corners, span(lane));
                 if own != Slabs::default() {
@@ -311,6 +313,24 @@ impl Grid {
     }
 }
 
+/// Those of a bundle's triangles that may touch a cube. It errs towards yes.
+#[inline(always)]
+pub fn may_touch<S: Simd>(simd: S, bundle: &Bundle, lanes: Lanes, (min, max): (Vec3A, Vec3A)) -> Lanes {
+    /// So few are quicker to test one by one.
+    const FEW: u32 = 1;
+    if lanes.count_ones() <= FEW {
+        return lanes;
+    }
+    let ([a, b, c], middle, side) =
+        (bundle.corners(simd), Vec3::from(min.midpoint(max)), (max - min).max_element());
+    let corners = [a.offset(-middle), b.offset(-middle), c.offset(-middle)];
+    let (normal, steps) = (b.minus(a).cross(c.minus(a)), Vec3x16::splat(simd, Vec3::ZERO));
+    lanes
+        & touched_in_blocks::<S, 1>(simd, corners, normal, steps, side / 2.0 + 2.0 * MARGIN)
+            .simd_gt(0)
+            .to_bitmask()
+}
+
 /// The bits of [`Footprint::Small`] for sixteen triangles, whose corners are measured from the centre of their
 /// block's first texel. Their spans go `steps` further, which is under `SIDE`.
 #[inline(always)]
@@ -327,7 +347,8 @@ fn touched_in_blocks<S: Simd, const SIDE: usize>(
 
     // The error of a sliver's normal follows its edges, and not its area.
     let sizes = b.minus(a).abs().along(Vec3::ONE) * c.minus(a).abs().along(Vec3::ONE);
-    let thickness = normal.abs().along(Vec3::splat(half)) + sizes * (ROUNDING * LONGEST_SMALL);
+    let thickness = normal.abs().along(Vec3::splat(half))
+        + sizes * (a.abs().along(Vec3::ONE) + (SIDE as f32 * 6.0 * half)) * ROUNDING;
     let (mut bits, first) = (i32x16::splat(simd, 0), -normal.dot(a));
     for z in 0..SIDE {
         for y in 0..SIDE {

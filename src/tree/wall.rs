@@ -4,7 +4,7 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{I8Vec3, Vec3, Vec3A};
 
-use super::BrickKey;
+use super::{BrickKey, overlap::may_touch};
 use crate::{
     lanes::*,
     mesh::{Bearings, Boxes, Mesh, area_normal, unit_normal},
@@ -142,15 +142,16 @@ fn doubled_areas<S: Simd>(simd: S, mesh: &Mesh, key: BrickKey) -> Vec3 {
         },
     ) {
         let (boxes, mut shares) = (bundle.boxes(simd), [1.0; LANES]);
-        let meets = boxes.meeting(simd, bounds);
-        for lane in set_bits(meets & !boxes.smaller_than(simd, SMALL_BOX * texel)) {
+        let (meets, small) = (boxes.meeting(simd, bounds), boxes.smaller_than(simd, SMALL_BOX * texel));
+        let large = may_touch(simd, bundle, meets & !small, bounds);
+        for lane in set_bits(large) {
             // A sliver, such as a wall's rim, fills little of its box.
             let corners @ [a, b, c] = bundle.lane(lane);
             let width =
                 area_normal(corners).length() as f32 / a.distance(b).max(b.distance(c)).max(c.distance(a));
             shares[lane] = if crosses(corners, bounds) { (width / (max.x - min.x)).min(1.0) } else { 0.0 };
         }
-        weigh(&boxes, meets, f32x16::load_array(simd, shares));
+        weigh(&boxes, meets & small | large, f32x16::load_array(simd, shares));
     }
     let [front, back] = areas.map(|area| Vec3::from(area.map(|lanes| lanes.reduce_sum())));
     front.min(back)

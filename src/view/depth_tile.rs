@@ -22,6 +22,9 @@ pub const NOTHING: f32 = 1e12;
 /// A triangle's bounds are taken as this many pixels wider, so that they hold all that its edges let in.
 const ROUNDING: f32 = 0.01;
 
+/// A triangle that reaches so many pixels from the tile needs double precision, or the depth of a sliver would be off.
+const LONG: f32 = 128.0;
+
 /// For each pixel, the depth of the nearest face, negated if that is seen from behind.
 #[repr(align(64))]
 pub struct Tile([[f32; LANES]; BLOCKS * BLOCKS]);
@@ -134,15 +137,31 @@ impl Tile {
             inlined!(|points| Vec3x16([value(x_axis, points), value(y_axis, points), value(z_axis, points)]));
         let [a, b, c] = [project(p), project(q), project(r)];
         let (blocks, has_pixels) = blocks_under(simd, [a, b, c]);
-        if shown & has_pixels == 0 {
+        let mut shown = shown & has_pixels;
+        if shown == 0 {
             return;
         }
         // Each edge function is the opposite corner's barycentric weight, up to a common factor. In this form it is
         // exact enough for a speck, and a neighbour gets the same numbers, so there are no cracks.
         let sides = splat(simd, 1.0).copysign(a.dot(b.minus(a).cross(c.minus(a))));
-        let edge =
-            inlined!(|from: Vec3x16<S>, to| from.plus(to).cross(to.minus(from)).scale(sides).to_arrays());
-        let edges = [edge(b, c), edge(c, a), edge(a, b)];
+        let edge = inlined!(|from: Vec3x16<S>, to| from.plus(to).cross(to.minus(from)).scale(sides));
+        let (edges, mut sides) = ([edge(b, c), edge(c, a), edge(a, b)], sides.to_array());
+        let reach = a.abs().max(b.abs()).max(c.abs()).0;
+        let long = shown & reach[0].max(reach[1]).simd_gt(a.min(b).min(c).0[2] * LONG).to_bitmask();
+        if long != 0 {
+            // The tile's corners stand half a pixel outside its samples, which covers rounding.
+            let most = inlined!(|Vec3x16([x, y, z]): Vec3x16<S>| (x.max(0.0) + y.max(0.0)) * TILE as f32 + z);
+            shown &= most(edges[0]).min(most(edges[1])).min(most(edges[2])).simd_ge(0.0).to_bitmask();
+        }
+        let mut edges = [edges[0].to_arrays(), edges[1].to_arrays(), edges[2].to_arrays()];
+        for lane in set_bits(shown & long) {
+            let [a, b, c] = [a.lane(lane).as_dvec3(), b.lane(lane).as_dvec3(), c.lane(lane).as_dvec3()];
+            let side = 1f64.copysign(a.dot(b.cross(c)));
+            for ([x, y, z], exact) in edges.iter_mut().zip([b.cross(c), c.cross(a), a.cross(b)]) {
+                [x[lane], y[lane], z[lane]] = (exact * side).as_vec3().to_array();
+            }
+            sides[lane] = side as f32;
+        }
         let at_corners =
             inlined!(
                 |function| Vec3x16([value(function, p), value(function, q), value(function, r)]).to_arrays()
@@ -150,7 +169,7 @@ impl Tile {
         let heights_over = inlined!(|plane: &Halfspace| {
             at_corners(DVec4::from((plane.normal, plane.height(glam::DVec3::ZERO))).as_vec4())
         });
-        let (depths, sides, mut heights) = (at_corners(w_axis), sides.to_array(), [None; PLANES + 1]);
+        let (depths, mut heights) = (at_corners(w_axis), [None; PLANES + 1]);
         for (height, plane) in heights.iter_mut().zip(&clip.planes) {
             *height = Some(heights_over(plane));
         }
@@ -160,7 +179,7 @@ impl Tile {
 
         let columns = f32x16::from_fn(simd, |lane| (lane % BLOCK) as f32 + 0.5);
         let rows = f32x16::from_fn(simd, |lane| (lane / BLOCK) as f32 + 0.5);
-        for lane in set_bits(shown & has_pixels).map(|lane| lane % LANES) {
+        for lane in set_bits(shown).map(|lane| lane % LANES) {
             let own = inlined!(|[x, y, z]: &[[f32; LANES]; 3]| Vec3::new(x[lane], y[lane], z[lane]));
             let (edges, depths) = ([own(&edges[0]), own(&edges[1]), own(&edges[2])], own(&depths));
             for block in set_bits(blocks[lane]).map(|block| block % (BLOCKS * BLOCKS)) {

@@ -16,12 +16,24 @@ use crate::{
 /// Sorting fewer triangles than this is quicker than handing half to another thread.
 const TRIANGLES_PER_TASK: usize = 4096;
 
+/// A sliver is so many times as long as it is wide.
+const SLIVER: f32 = 20.0;
+
 /// A triangle's box, roughly, and then the two halves of its number. It fills one small vector.
 type Item = [i16; 8];
 
 impl Bvh {
-    /// There must be a triangle.
+    /// There must be a triangle. It keeps to this thread, so it may be called while others wait for the result: one
+    /// that shared the work could take up one of their tasks meanwhile, and wait for itself.
     pub fn new(positions: &[Vec3], triangles: &[Triangle]) -> Self {
+        Self::build(positions, triangles, usize::MAX)
+    }
+
+    pub fn in_parallel(positions: &[Vec3], triangles: &[Triangle]) -> Self {
+        Self::build(positions, triangles, TRIANGLES_PER_TASK)
+    }
+
+    fn build(positions: &[Vec3], triangles: &[Triangle], per_task: usize) -> Self {
         let (min, max) = positions.iter().fold((Vec3A::MAX, Vec3A::MIN), |(min, max), &point| {
             (min.min(point.into()), max.max(point.into()))
         });
@@ -32,12 +44,16 @@ impl Bvh {
                 [a.min(b).min(c), a.max(b).max(c)].map(|end| ((end - min) * scale).as_i16vec3());
             [low.x, low.y, low.z, high.x, high.y, high.z, number as i16, (number >> 16) as i16]
         };
-        let mut items: Vec<Item> = triangles.par_iter().enumerate().map(item).collect();
-        arrange(&mut items);
+        let mut items: Vec<Item> =
+            triangles.par_iter().enumerate().with_min_len(per_task).map(item).collect();
+        arrange(&mut items, per_task);
 
-        let bundles: Vec<Bundle> =
-            items.par_chunks(LANES).map(|items| bundle(items, positions, triangles)).collect();
-        let lowest = bundles.par_chunks(LANES).enumerate().map(|(index, bundles)| {
+        let bundles: Vec<Bundle> = items
+            .par_chunks(LANES)
+            .with_min_len(per_task / LANES)
+            .map(|items| bundle(items, positions, triangles))
+            .collect();
+        let lowest = bundles.par_chunks(LANES).enumerate().with_min_len(per_task / LANES / LANES).map(|(index, bundles)| {
             vectorized!(simd => node(simd, LANES * index, bundles.iter().map(|bundle| bundle.boxes(simd))))
         });
         let (mut nodes, mut done): (Vec<Boxes>, _) = (lowest.collect(), 0);
@@ -53,7 +69,7 @@ impl Bvh {
     }
 }
 
-fn arrange(items: &mut [Item]) {
+fn arrange(items: &mut [Item], per_task: usize) {
     if items.len() <= LANES {
         return;
     }
@@ -67,11 +83,11 @@ fn arrange(items: &mut [Item]) {
     let half = items.len().next_power_of_two() / 2;
     items.select_nth_unstable_by_key(half, |item| item[widest % 8]);
     let (first, second) = items.split_at_mut(half);
-    if second.len() < TRIANGLES_PER_TASK {
-        arrange(first);
-        arrange(second);
+    if second.len() < per_task {
+        arrange(first, per_task);
+        arrange(second, per_task);
     } else {
-        rayon::join(|| arrange(first), || arrange(second));
+        rayon::join(|| arrange(first, per_task), || arrange(second, per_task));
     }
 }
 
@@ -85,7 +101,11 @@ fn bundle(items: &[Item], positions: &[Vec3], triangles: &[Triangle]) -> Bundle 
         for ([x, y, z], corner) in bundle.corners.iter_mut().zip(own) {
             [x[lane], y[lane], z[lane]] = corner.to_array();
         }
-        bundle.bearings[lane] = Bearings::of(area_normal(own).normalize_or_zero().as_vec3a());
+        let (normal, doubled_area) = area_normal(own).normalize_and_length();
+        bundle.bearings[lane] =
+            Bearings::of(if doubled_area > 0.0 { normal.as_vec3a() } else { Vec3A::ZERO });
+        let longest_squared = own[0].distance_squared(own[1]).max(own[0].distance_squared(own[2]));
+        bundle.has_slivers |= longest_squared > SLIVER * doubled_area as f32;
     }
     bundle
 }

@@ -77,9 +77,49 @@ pub struct Bundle {
     bearings: [Bearings; LANES],
     /// Those that are in use.
     pub lanes: Lanes,
+    /// A sliver that lies aslant fills next to nothing of its box.
+    has_slivers: bool,
+}
+
+/// Round each of sixteen triangles, all that is within a radius of its longest edge.
+pub struct Capsules<S: Simd> {
+    pub start: Vec3x16<S>,
+    pub along: Vec3x16<S>,
+    pub radius: f32x16<S>,
+}
+
+impl<S: Simd> Capsules<S> {
+    /// From the edges.
+    #[inline(always)]
+    pub fn distance(&self, points: Vec3x16<S>) -> f32x16<S> {
+        let from_start = points.minus(self.start);
+        let share = saturate(from_start.dot(self.along) / self.along.dot(self.along).max(f32::MIN_POSITIVE));
+        let gap = from_start.minus(self.along.scale(share));
+        gap.dot(gap).sqrt()
+    }
 }
 
 impl Bundle {
+    /// None unless they would hold much less than the boxes.
+    #[inline(always)]
+    pub fn capsules<S: Simd>(&self, simd: S) -> Option<Capsules<S>> {
+        /// In the cube, far more than single precision loses here.
+        const ROUNDING: f32 = 2e-6;
+        if !self.has_slivers {
+            return None;
+        }
+        let [a, b, c] = self.corners(simd);
+        let (mut start, mut along, mut apex) = (a, b.minus(a), c);
+        for (from, to, other) in [(b, c, a), (c, a, b)] {
+            let longer = to.minus(from).dot(to.minus(from)).simd_gt(along.dot(along));
+            let pick = inlined!(|new: f32x16<S>, old| longer.select(new, old));
+            (start, along, apex) =
+                (from.zip(start, pick), to.minus(from).zip(along, pick), other.zip(apex, pick));
+        }
+        let edges = Capsules { start, along, radius: splat(simd, 0.0) };
+        Some(Capsules { radius: edges.distance(apex) + ROUNDING, ..edges })
+    }
+
     #[inline(always)]
     pub fn corners<S: Simd>(&self, simd: S) -> [Vec3x16<S>; 3] {
         let [a, b, c] = &self.corners;
@@ -214,13 +254,14 @@ impl Bvh {
         }
     }
 
-    /// Finds the cheapest triangle that costs under `limit`. `cost` is given one with its corners.
+    /// Finds the cheapest triangle that costs under `limit`. `cost` is given one with its corners, and `closer` may raise a bundle's bounds.
     #[inline(always)]
     pub fn cheapest<S: Simd, T>(
         &self,
         simd: S,
         limit: f32,
         bound: impl Fn(&Boxes) -> f32x16<S> + Copy,
+        closer: impl Fn(&Capsules<S>) -> f32x16<S>,
         mut cost: impl FnMut(u32, [Vec3; 3]) -> Option<(f32, T)>,
     ) -> Option<T> {
         let mut best = None;
@@ -230,7 +271,11 @@ impl Bvh {
             bound,
             #[inline(always)]
             |bundle, least| {
-                let mut queue = Queue::new(simd, bound(&bundle.boxes(simd)), bundle.lanes);
+                let mut bounds = bound(&bundle.boxes(simd));
+                if let Some(capsules) = bundle.capsules(simd) {
+                    bounds = bounds.max(closer(&capsules));
+                }
+                let mut queue = Queue::new(simd, bounds, bundle.lanes);
                 while let Some(lane) = queue.take(simd, *least) {
                     let found = cost(bundle.triangles[lane], bundle.lane(lane));
                     if let Some((cost, found)) = found.filter(|(cost, _)| cost < least) {
@@ -340,7 +385,7 @@ mod tests {
                         let (low, high) = boxes.bounds(simd);
                         (low.0[0] - point.x).max(-high.0[0] + point.x)
                     };
-                    bvh.cheapest(simd, f32::INFINITY, bound, |_, corners| Some((gap(corners), gap(corners))))
+                    bvh.cheapest(simd, f32::INFINITY, bound, |_| splat(simd, 0.0), |_, corners| Some((gap(corners), gap(corners))))
                 });
                 assert_eq!(nearest, triangles.iter().copied().map(gap).reduce(f32::min));
             }
