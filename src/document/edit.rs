@@ -92,7 +92,7 @@ impl Document {
                     .map(|tap| if self.is_on(model, tap) { carried(tap) } else { *tap })
                     .collect();
                 let own = &mut self.models[model];
-                let before = Arc::clone(own.skin.tree().mesh());
+                let before = own.shared_mesh();
                 [&mut own.skin, &mut own.interior]
                     .into_iter()
                     .for_each(|canvas| canvas.move_with(Arc::clone(&mesh)));

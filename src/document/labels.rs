@@ -37,7 +37,7 @@ pub struct PlacedLabel {
 
 impl Document {
     /// In the world.
-    pub fn pin_of(&self, label: &Label) -> DVec3 {
+    fn pin_of(&self, label: &Label) -> DVec3 {
         let mesh = self.models[label.model].mesh();
         mesh.fit().to_world(mesh.home().to_cube(label.at).as_vec3())
     }

@@ -38,6 +38,12 @@ pub struct CanvasId {
     pub inside: bool,
 }
 
+impl CanvasId {
+    pub fn skin(model: usize) -> Self {
+        Self { model, inside: false }
+    }
+}
+
 pub struct Document {
     /// Never empty.
     models: Vec<Model>,
@@ -95,7 +101,7 @@ impl Document {
     }
 
     pub fn active_skin(&self) -> CanvasId {
-        CanvasId { model: self.active, inside: false }
+        CanvasId::skin(self.active)
     }
 
     /// Each model's skin and then its interior.

@@ -87,6 +87,11 @@ impl Model {
         Self { name, source: Source::default(), skin, interior }
     }
 
+    /// For another thread, or for longer than the model is borrowed.
+    pub fn shared_mesh(&self) -> Arc<Mesh> {
+        Arc::clone(self.skin.tree().mesh())
+    }
+
     pub fn mesh(&self) -> &Mesh {
         self.skin.tree().mesh()
     }

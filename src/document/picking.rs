@@ -129,7 +129,7 @@ impl Document {
         self.meshes().enumerate().filter_map(move |(model, mesh)| {
             let SurfacePoint { position, normal, triangle } =
                 find(model, mesh, &|face, at| self.cutaway(model).shows(mesh, face, at))?;
-            let canvas = CanvasId { model, inside: false };
+            let canvas = CanvasId::skin(model);
             Some(Hit {
                 canvas,
                 position: mesh.fit().to_world(position),

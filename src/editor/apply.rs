@@ -1,20 +1,19 @@
 //! The dispatcher.
 
-use std::mem;
-
 use glam::DVec3;
 
 use super::{
-    CloneSource, Command, CommandError, DisplaySettings, Editor, Outcome, Workspace,
+    CloneSource, Command, CommandError, DisplaySettings, Editor, Outcome,
     brushes::named,
     interior, layers, models,
     navigation::{self, Placement},
     outcome::ensure,
+    parts,
     pictures::Picturing,
-    sections, slices, views,
+    sections, setup, slices, views,
 };
 use crate::{
-    document::{CapStyle, LiquidSettings, Revision, Way, liquid_presets},
+    document::{CapStyle, LiquidSettings, liquid_presets},
     paint::Filling,
     section::PartStyle,
     view::{Portal, View},
@@ -40,50 +39,7 @@ impl Editor {
         }
     }
 
-    /// Dispatches a command, and notes any step that it makes as one that can be amended.
-    fn note_step(&mut self, command: Command, amends: bool) -> Result<Outcome, CommandError> {
-        let revision = |editor: &Self| editor.document().ok().map(|document| document.history().revision());
-        let (kind, before) = (mem::discriminant(&command), revision(self));
-        let travels = matches!(command, Command::Undo | Command::Redo | Command::Amend(_));
-        let outcome = self.dispatch(command, amends)?;
-        if !travels && revision(self) != before {
-            self.amendable = revision(self).map(|revision| (kind, revision));
-        }
-        Ok(outcome)
-    }
-
-    fn amend(&mut self, command: Command) -> Result<Outcome, CommandError> {
-        let allowed = matches!(
-            command,
-            Command::Layer(_) | Command::Part { .. } | Command::Place { .. } | Command::Decal(_)
-        );
-        ensure(allowed, "only Layer, Part, Place and Decal can be amended")?;
-        let newest = (mem::discriminant(&command), self.document()?.history().revision());
-        if self.amendable != Some(newest)
-            || self.liquid().is_some_and(|liquid| liquid.is_under_way())
-                && matches!(command, Command::Place { .. })
-        {
-            return self.note_step(command, false);
-        }
-        self.document_mut()?.travel(Way::Undo);
-        let outcome = self.note_step(command, true);
-        if outcome.is_err() {
-            self.document_mut()?.travel(Way::Redo);
-        }
-        self.follow_amendment(newest.1);
-        outcome
-    }
-
-    /// Liquid that was poured after a step is also after the one that has taken its place.
-    pub(super) fn follow_amendment(&mut self, replaced: Revision) {
-        if let Some(Workspace { document, liquid, .. }) =
-            self.workspace.as_mut().filter(|workspace| workspace.liquid.began_at == replaced)
-        {
-            liquid.began_at = document.history().revision();
-        }
-    }
-
-    fn dispatch(&mut self, command: Command, amends: bool) -> Result<Outcome, CommandError> {
+    pub(super) fn dispatch(&mut self, command: Command, amends: bool) -> Result<Outcome, CommandError> {
         match command {
             Command::Open { .. }
             | Command::OpenSample { .. }
@@ -96,7 +52,7 @@ impl Editor {
             }
             Command::Export(export) => return self.export(&export),
             Command::Filaments { colors } => {
-                sections::set_up(self.document_mut()?, |setup| setup.filaments = colors)?
+                setup::set_up(self.document_mut()?, |setup| setup.filaments = colors)?
             }
             Command::Close => {
                 self.set_workspace(None, None);
@@ -133,13 +89,13 @@ impl Editor {
             Command::SavePreset { name, description } => self.save_preset(name, description)?,
             Command::RemovePreset { name } => self.remove_preset(&name)?,
             Command::Palette { colors } => {
-                sections::set_up(self.document_mut()?, |setup| setup.palette = colors)?
+                setup::set_up(self.document_mut()?, |setup| setup.palette = colors)?
             }
             Command::Symmetry(symmetry) => {
-                sections::set_up(self.document_mut()?, |setup| setup.symmetry = symmetry)?
+                setup::set_up(self.document_mut()?, |setup| setup.symmetry = symmetry)?
             }
             Command::Confine(confine) => {
-                sections::set_up(self.document_mut()?, |setup| setup.confine = confine)?
+                setup::set_up(self.document_mut()?, |setup| setup.confine = confine)?
             }
             Command::Tool(tool) => self.tool = tool,
             Command::CloneFrom { at } => self.source = Some(CloneSource::new(&self.skin_at(at)?)),
@@ -191,7 +147,7 @@ impl Editor {
             Command::RenameModel { model, name } => self.rename_model(model, name)?,
             Command::ShowModel { model, visible } => {
                 let model = models::find(self.document()?, model)?;
-                sections::hide(self.document_mut()?, |part| (part.model == model).then_some(!visible))
+                parts::hide(self.document_mut()?, |part| (part.model == model).then_some(!visible))
             }
             Command::Place { model, offset, turn, scale } => self.place(model, offset, turn, scale)?,
             Command::Reload { model, path } => self.reload(model, path)?,
@@ -201,11 +157,9 @@ impl Editor {
                 sections::set_plane(self.document_mut()?, plane, point, normal)?
             }
             Command::RemoveSection { plane } => sections::remove_plane(self.document_mut()?, plane)?,
-            Command::Keep(keep) => {
-                sections::set_up(self.document_mut()?, |setup| setup.sections.keep = keep)?
-            }
+            Command::Keep(keep) => setup::set_up(self.document_mut()?, |setup| setup.sections.keep = keep)?,
             Command::Caps { opacity, outline, hatching, interference } => {
-                sections::set_up(self.document_mut()?, |setup| {
+                setup::set_up(self.document_mut()?, |setup| {
                     setup.caps = CapStyle {
                         opacity: opacity.unwrap_or(setup.caps.opacity),
                         outline: outline.unwrap_or(setup.caps.outline),
@@ -215,7 +169,7 @@ impl Editor {
                 })?
             }
             Command::Part { part, hidden, uncut, color } => {
-                sections::style_part(self.document_mut()?, &part, |old| PartStyle {
+                parts::style_part(self.document_mut()?, &part, |old| PartStyle {
                     hidden: hidden.unwrap_or(old.hidden),
                     uncut: uncut.unwrap_or(old.uncut),
                     color: color.or(old.color),
@@ -223,9 +177,9 @@ impl Editor {
             }
             Command::Isolate { part } => {
                 let kept = part.find(self.document()?)?;
-                sections::hide(self.document_mut()?, |part| Some(part != kept))
+                parts::hide(self.document_mut()?, |part| Some(part != kept))
             }
-            Command::ShowAll => sections::hide(self.document_mut()?, |_| Some(false)),
+            Command::ShowAll => parts::hide(self.document_mut()?, |_| Some(false)),
             Command::FillInterior { color, part, bands } => {
                 self.fill_interior(part, &Filling::Bands { bands, core: color.unwrap_or(self.brush.color) })?
             }
@@ -240,7 +194,7 @@ impl Editor {
             Command::PortalAt { at } => self.open_portal(at)?,
             Command::BringPortal { portal } => self.bring_portal(portal)?,
             Command::PortalDepth { depth } => {
-                sections::set_up(self.document_mut()?, |setup| setup.portals.depth = depth)?
+                setup::set_up(self.document_mut()?, |setup| setup.portals.depth = depth)?
             }
             Command::RemovePortal { portal } => self.remove_portal(portal)?,
             Command::Label { at, text, label } => self.set_label(label, at, text)?,

@@ -2,7 +2,10 @@
 
 use std::{path::Path, sync::Arc};
 
-use super::{CommandError, Editor, outcome::ensure};
+use super::{
+    CommandError, Editor,
+    outcome::{ensure, refuse},
+};
 use crate::{
     color::Srgb,
     formats::{
@@ -95,7 +98,7 @@ impl Editor {
         let old =
             preset.transpose()?.map_or_else(|| self.brush.clone(), |preset| self.brush.with_preset(preset));
         let (radius_given, brush) = (change.radius.is_some(), old.changed(change));
-        brush.fault().map_or(Ok(()), |fault| ensure(false, &fault))?;
+        refuse(brush.fault())?;
         if brush.tip != self.brush.tip {
             self.tip = load_tip(&brush.tip)?;
         }

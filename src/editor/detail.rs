@@ -27,7 +27,7 @@ impl Editor {
             "at must be finite numbers, and radius a number above zero",
         )?;
         let (room, document, mut undo) = (self.room(), self.document_mut()?, Vec::new());
-        for id in (0..document.models().len()).map(|model| CanvasId { model, inside: false }) {
+        for id in (0..document.models().len()).map(CanvasId::skin) {
             let canvas = document.canvas_mut(id);
             let fit = *canvas.tree().mesh().fit();
             let ball: [(Vec3A, f32); 1] = [(fit.to_cube(at).as_vec3a(), (radius / fit.size) as f32)];

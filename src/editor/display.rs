@@ -78,7 +78,7 @@ impl DisplaySettings {
             geometry: None,
             distant: None,
             paint_version: 0,
-            skin: self.mirror(gpu, document, CanvasId { model, inside: false }),
+            skin: self.mirror(gpu, document, CanvasId::skin(model)),
             interior: self.mirror(gpu, document, CanvasId { model, inside: true }),
         }
     }

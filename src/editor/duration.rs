@@ -23,7 +23,7 @@ impl Editor {
             if let Edit::Canvas(id, change) = edit { change.work(document.canvas(*id)) } else { 0 }
         };
         let travel = |way| {
-            !self.liquid().is_some_and(|liquid| liquid.is_under_way())
+            !self.has_liquid()
                 && document
                     .history()
                     .next(way)

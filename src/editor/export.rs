@@ -154,7 +154,7 @@ impl Editor {
             return self.export_pictures(export, format, files);
         }
         let (document, mut warnings) = (self.document()?, Vec::new());
-        if self.liquid().is_some_and(|liquid| liquid.is_under_way()) {
+        if self.has_liquid() {
             warnings.push("liquid that has not dried is left out; dry it first to keep it".to_owned());
         }
         let (mut models, own_pages) = self.bake(export, format, &mut warnings)?;

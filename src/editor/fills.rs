@@ -9,7 +9,7 @@ use crate::{
     color::{Srgb, Texel},
     document::{CanvasId, Edit, Hit},
     layers::{Change, Channel},
-    mesh::{Mesh, SurfacePoint},
+    mesh::SurfacePoint,
     paint::{Faces, Feature, Ink, Recipe, Similar, Stencil, Stroke},
     section::Cutaway,
 };
@@ -121,17 +121,6 @@ impl Editor {
         color.unwrap_or(self.brush.color)
     }
 
-    pub(super) fn mesh(&self, model: usize) -> Result<Arc<Mesh>, CommandError> {
-        Ok(Arc::clone(self.document()?.models()[model].skin.tree().mesh()))
-    }
-
-    /// The nearest skin of a part that is not hidden.
-    pub(super) fn skin_at(&self, at: DVec3) -> Result<Hit, CommandError> {
-        self.document()?
-            .nearest_shown_skin(at)
-            .ok_or(CommandError::Invalid("at must be finite numbers near a part that is shown".to_owned()))
-    }
-
     /// Fills as one step, whatever the planes cut away.
     fn flood(
         &mut self,
@@ -140,8 +129,7 @@ impl Editor {
         stencil: Option<Stencil>,
         spares_hidden: bool,
     ) -> Result<(), CommandError> {
-        let (id, room, up, progress) =
-            (CanvasId { model, inside: false }, self.room(), self.up(), self.progress.clone());
+        let (id, room, up, progress) = (CanvasId::skin(model), self.room(), self.up(), self.progress.clone());
         let document = self.document_mut()?;
         paintable(document.canvas(id))?;
         let treatments = document.cutaway(model).treatments.clone().filter(|_| spares_hidden);

@@ -223,7 +223,7 @@ impl Gesture {
             (Tool::Clone, source) => {
                 let CloneSource { model, from, to } = source.ok_or(CommandError::NoCloneSource)?;
                 ensure(
-                    id == CanvasId { model, inside: false },
+                    id == CanvasId::skin(model),
                     "the clone tool paints only on the skin of the model that its source is on",
                 )?;
                 let to = to.unwrap_or(first);

@@ -1,19 +1,19 @@
 //! Commands that take long, as jobs that any thread can run. A script runs them at once; the window
 //! runs them in the background, and goes on drawing.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use super::{
-    Command, CommandError, DisplaySettings, Editor, Liquid, Navigation, Outcome, SAMPLES, SavedState,
-    Workspace,
+    Command, CommandError, DisplaySettings, Editor, Liquid, Outcome, SAMPLES, SavedState, Workspace,
     detail::level_of,
     display::upload_geometry,
+    opening::Source,
     slices::{self, SliceOptions},
 };
 use crate::{
     document::{Document, Revision},
     formats::{
-        self, Fault, Opened, Opening, Stamp, Unfinished,
+        Opened, Opening, Stamp, Unfinished,
         project::{self, Claim, Origin},
         slices::Stack,
     },
@@ -21,11 +21,7 @@ use crate::{
     layers::{Canvas, Change},
     progress::Progress,
     render::ModelOnGpu,
-    view::UpAxis,
 };
-
-/// The radius of the brush when the first model opens, as a share of its longest side.
-const FIRST_RADIUS: f64 = 0.03;
 
 pub struct Job(Task);
 
@@ -58,51 +54,6 @@ enum Task {
         stack: Stack,
         folder: PathBuf,
     },
-}
-
-enum Source {
-    File(PathBuf),
-    Sample(&'static super::Sample),
-    Damaged(PathBuf),
-    Journal(PathBuf),
-}
-
-impl Source {
-    /// With where it came from, and any journal that held it.
-    fn open(
-        &self,
-        opening: Opening,
-        progress: &Progress,
-    ) -> Result<(Opened, Origin, Option<Claim>), formats::FileError> {
-        let origin = |source, unsaved| Origin { name: String::new(), source, unsaved };
-        match self {
-            Self::File(path) => {
-                let stamp = Stamp::of(path);
-                Ok((
-                    formats::open(path, opening, progress)?,
-                    origin(Some((path.clone(), stamp)), false),
-                    None,
-                ))
-            }
-            Self::Sample(sample) => {
-                let opened = project::read(sample.project, opening.room, progress);
-                Ok((opened.map_err(|fault| fault.of(Path::new(sample.name)))?, origin(None, false), None))
-            }
-            Self::Damaged(path) if project::is_journal(path) => {
-                Ok((Self::Journal(path.clone()).open(opening, progress)?.0, origin(None, true), None))
-            }
-            Self::Damaged(path) => {
-                let opened =
-                    formats::read_text(path).and_then(|text| project::rescue(&text, opening.room, progress));
-                Ok((opened.map_err(|fault| fault.of(path))?, origin(None, true), None))
-            }
-            Self::Journal(path) => {
-                let claim = Claim::new(path).map_err(|error| Fault::Unreadable(error).of(path))?;
-                let (opened, origin) = claim.open(opening.room, progress).map_err(|fault| fault.of(path))?;
-                Ok((opened, origin, Some(claim)))
-            }
-        }
-    }
 }
 
 /// What [`Editor::finish`] takes in.
@@ -162,8 +113,7 @@ impl Job {
                 if on_gpu.is_some() {
                     // Nothing waits for this, and the first cut or pour then need not.
                     let models = opened.document.models().iter();
-                    let meshes: Vec<_> =
-                        models.map(|model| std::sync::Arc::clone(model.skin.tree().mesh())).collect();
+                    let meshes: Vec<_> = models.map(|model| model.shared_mesh()).collect();
                     std::thread::spawn(move || meshes.iter().for_each(|mesh| _ = mesh.solid()));
                 }
                 Finished::Opened { opened: Box::new(opened), origin, journal, settings, on_gpu }
@@ -279,16 +229,6 @@ impl Editor {
         Ok(Some(Job(Task::Open { source, opening, settings, gpu })))
     }
 
-    /// Stands a model that was just opened on its Z axis, if its format is for printing. That is no change to save.
-    pub fn stand_print_upright(&mut self) {
-        if self.source().is_some_and(formats::is_for_printing)
-            && self.apply(Command::Navigate(Navigation::Up(UpAxis::Z))).is_ok()
-            && let Some(Workspace { document, liquid, saved, .. }) = &mut self.workspace
-        {
-            *saved = SavedState::of(document, liquid);
-        }
-    }
-
     /// For another thread. If it has to draw, it opens a GPU of its own.
     fn copy(&self, liquid: Liquid) -> Result<Box<Self>, CommandError> {
         let document = self.document()?.snapshot();
@@ -345,22 +285,7 @@ impl Editor {
                 Outcome::Written { bytes }
             }
             Finished::Opened { opened, origin, journal, settings, on_gpu } => {
-                let Opened { document, spill, camera, warnings, .. } = *opened;
-                let liquid = Liquid::new(spill);
-                let (bounds, outcome) = (document.bounds(), Outcome::opened(&document, warnings));
-                // The brush keeps its size against the model, whatever the new one's units are.
-                match self.brush_scale.replace(bounds.longest_side()) {
-                    Some(before) => self.brush.radius *= bounds.longest_side() / before,
-                    None if !self.radius_given => self.brush.radius = FIRST_RADIUS * bounds.longest_side(),
-                    None => {}
-                }
-                let ((source, stamp), saved) = (origin.source.unzip(), SavedState::of(&document, &liquid));
-                let (saved, stamp) = (if origin.unsaved { saved.never() } else { saved }, stamp.flatten());
-                self.view.camera = camera.unwrap_or_default();
-                if camera.is_none() {
-                    super::navigation::first_look(&mut self.view, &document);
-                }
-                self.set_workspace(Some(Workspace { document, liquid, source, stamp, saved }), journal);
+                let outcome = self.take_opened(*opened, origin, journal);
                 self.settings = settings;
                 if let (Some(display), Some((gpu, models))) = (&mut self.display, on_gpu) {
                     gpu.submit_held();

@@ -2,7 +2,10 @@
 
 use serde::Deserialize;
 
-use super::{CommandError, outcome::ensure};
+use super::{
+    CommandError,
+    outcome::{ensure, refuse},
+};
 use crate::{
     document::Document,
     layers::{self, Adjustment, BlendMode, Canvas, Change, Channel, Layer, LayerSettings, Room, Target},
@@ -93,7 +96,7 @@ pub fn set(document: &mut Document, change: LayerChange) -> Result<(), CommandEr
             brightness: change.brightness.unwrap_or(old.adjustment.brightness),
         },
     };
-    settings.fault().map_or(Ok(()), |fault| ensure(false, fault))?;
+    refuse(settings.fault())?;
     if settings != *old {
         document.change(Change::Settings { layer, settings });
     }

@@ -1,11 +1,14 @@
 //! The commands on liquid. A run goes onto the GPU when one of them, or a picture, first needs it.
 
-use std::{path::Path, sync::Arc};
+use std::path::Path;
 
 use glam::DVec3;
 
 use super::{
-    Command, CommandError, Editor, Outcome, Workspace, layers::paintable, outcome::ensure, sections::set_up,
+    Command, CommandError, Editor, Outcome, Workspace,
+    layers::paintable,
+    outcome::{ensure, one_or_all, refuse},
+    setup::set_up,
 };
 use crate::{
     color::Srgb,
@@ -89,17 +92,17 @@ fn settings_for(document: &Document, model: usize) -> LiquidSettings {
     }
 }
 
-fn rearranges(document: &Document, way: Way) -> bool {
+pub(super) fn rearranges(document: &Document, way: Way) -> bool {
     document.history().next(way).is_some_and(|step| step.iter().any(Edit::rearranges))
 }
 
 fn find(document: &Document, spout: &Spout) -> Result<Hit, CommandError> {
-    spout.fault().map_or(Ok(()), |fault| ensure(false, fault))?;
+    refuse(spout.fault())?;
     document.nearest_skin(spout.at).ok_or(CommandError::Invalid("at must be near the model".to_owned()))
 }
 
 impl Editor {
-    fn liquid_mut(&mut self) -> Result<(&mut Liquid, &mut Document), CommandError> {
+    pub(super) fn liquid_mut(&mut self) -> Result<(&mut Liquid, &mut Document), CommandError> {
         let workspace = self.workspace.as_mut().ok_or(CommandError::NoDocument)?;
         Ok((&mut workspace.liquid, &mut workspace.document))
     }
@@ -113,7 +116,7 @@ impl Editor {
         let (liquid, document) = self.liquid_mut()?;
         if liquid.run.is_none() {
             liquid.spill.model = model.unwrap_or(liquid.spill.model);
-            let mesh = Arc::clone(document.models()[liquid.spill.model].skin.tree().mesh());
+            let mesh = document.models()[liquid.spill.model].shared_mesh();
             // Both take a moment the first time.
             let kernels = std::thread::scope(|scope| {
                 scope.spawn(|| mesh.solid());
@@ -144,7 +147,7 @@ impl Editor {
 
     pub(super) fn set_liquid(&mut self, settings: LiquidSettings) -> Result<(), CommandError> {
         let (liquid, document) = self.liquid_mut()?;
-        settings.fault().map_or(Ok(()), |fault| ensure(false, fault))?;
+        refuse(settings.fault())?;
         let regridded = settings.resolution != document.setup().liquid.resolution;
         ensure(
             !(regridded && liquid.is_under_way()),
@@ -191,13 +194,7 @@ impl Editor {
 
     pub(super) fn remove_tap(&mut self, tap: Option<usize>) -> Result<(), CommandError> {
         let mut taps = self.document()?.setup().taps.clone();
-        match tap {
-            Some(tap) if tap >= taps.len() => {
-                ensure(false, &format!("there is no tap {tap}; there are {}, numbered from 0", taps.len()))?
-            }
-            Some(tap) => _ = taps.remove(tap),
-            None => taps.clear(),
-        }
+        taps.drain(one_or_all("tap", tap, taps.len())?);
         self.set_taps(taps)
     }
 
@@ -270,7 +267,7 @@ impl Editor {
         };
         let (Some(pigment), room) = (pigment, self.room()) else { return Ok(()) };
         let (liquid, document) = self.liquid_mut()?;
-        let id = CanvasId { model: liquid.spill.model, inside: false };
+        let id = CanvasId::skin(liquid.spill.model);
         paintable(document.canvas(id))?;
         let change = pigment.to_paint(document.canvas_mut(id), room)?;
         document.edit(change.map(|change| Edit::Canvas(id, change)).into_iter().collect());
@@ -281,30 +278,6 @@ impl Editor {
     pub(super) fn clear_liquid(&mut self) -> Result<(), CommandError> {
         let (liquid, _) = self.liquid_mut()?;
         *liquid = Liquid { version: liquid.version + u64::from(liquid.is_under_way()), ..Liquid::default() };
-        Ok(())
-    }
-
-    /// A run that is the newest thing is dried and then undone, so that Redo brings its paint back.
-    pub(super) fn undo(&mut self) -> Result<(), CommandError> {
-        let revision = self.document()?.history().revision();
-        if self.dries(&Command::Undo) {
-            self.dry()?;
-            if self.document()?.history().revision() == revision {
-                return Ok(());
-            }
-        }
-        self.document_mut()?.travel(Way::Undo);
-        Ok(())
-    }
-
-    pub(super) fn redo(&mut self) -> Result<(), CommandError> {
-        let (liquid, document) = self.liquid_mut()?;
-
-        ensure(
-            !(rearranges(document, Way::Redo) && liquid.is_under_way()),
-            "there is liquid on the model; clear it before redoing a change to the models",
-        )?;
-        document.travel(Way::Redo);
         Ok(())
     }
 

@@ -13,15 +13,20 @@ mod distance;
 mod duration;
 mod export;
 mod fills;
+mod frames;
 mod gesture;
+mod history;
 mod interior;
 mod jobs;
+mod labels;
 mod layers;
 mod limits;
 mod liquid;
 mod models;
 mod navigation;
+mod opening;
 mod outcome;
+mod parts;
 mod pictures;
 mod portals;
 mod recovery;
@@ -29,7 +34,10 @@ mod revival;
 mod samples;
 mod script;
 mod sections;
+mod setup;
 mod slices;
+mod stats;
+mod surfaces;
 mod tools;
 mod views;
 
@@ -53,21 +61,21 @@ pub use self::{
     jobs::{FinishedJob, Job},
     layers::LayerChange,
     liquid::Liquid,
-    outcome::{CommandError, Outcome, Stats},
+    outcome::{CommandError, Outcome},
+    parts::PartRef,
     pictures::{LARGEST_PICTURE, viewport_for},
     samples::{SAMPLES, Sample},
     script::{ScriptLine, parse_script, read_script},
-    sections::PartRef,
+    stats::Stats,
     tools::Tool,
 };
 use crate::{
     color::Srgb,
-    document::{Document, Hit, Revision, Setup},
+    document::{Document, Revision, Setup},
     formats::{Stamp, shelf::Shelf},
-    gpu::{Gpu, Nodes},
+    gpu::Gpu,
     paint::{Brush, Picture},
     progress::Progress,
-    render::{Cursor, Frame, Shading},
     view::View,
 };
 
@@ -229,6 +237,11 @@ impl Editor {
         self.workspace.as_ref().map(|workspace| &workspace.liquid)
     }
 
+    /// Whether a run is under way.
+    pub fn has_liquid(&self) -> bool {
+        self.liquid().is_some_and(Liquid::is_under_way)
+    }
+
     pub fn view(&self) -> &View {
         &self.view
     }
@@ -251,129 +264,5 @@ impl Editor {
 
     pub fn display(&self) -> Option<&Display> {
         self.display.as_ref()
-    }
-
-    /// The surface that is seen at a pixel, also through portals.
-    pub fn hit_at(&self, pixel: DVec2) -> Option<Hit> {
-        self.document().ok()?.look(self.view, pixel).1.hit()
-    }
-
-    /// What the user should know while the GPU shows less detail than the document has.
-    pub fn softened(&self) -> Option<String> {
-        let (display, document) = (self.display.as_ref()?, self.document().ok()?);
-        let mut levels = document.canvas_ids().map(|id| {
-            (display.models()[id.model].mirror(id.inside).finest(), document.canvas(id).detail().deepest())
-        });
-        let (shown, _) = levels.find(|(shown, painted)| shown < painted)?;
-        Some(format!(
-            "the GPU's budget is full, so the paint is shown at resolution {}; the document keeps all its detail",
-            shown.resolution()
-        ))
-    }
-
-    pub fn stats(&self) -> Result<Stats, CommandError> {
-        let (document, branching) = (self.document()?, self.settings.branching);
-        let history_bytes = document.history().bytes();
-        let mut stats = Stats { branching: branching.side(), history_bytes, ..Stats::default() };
-        for id in document.canvas_ids() {
-            let canvas = document.canvas(id);
-            if let Some(display) = &self.display {
-                let model = &display.models()[id.model];
-                stats.count(canvas, model.mirror(id.inside).nodes());
-                stats.gpu_bytes += model.mirror(id.inside).bytes()
-                    + model.geometry.as_ref().filter(|_| !id.inside).map_or(0, |geometry| geometry.bytes());
-                stats.drawn_triangles = display.effort().triangles;
-                stats.uploaded_bytes = display.uploaded_bytes();
-            } else {
-                let mut nodes = Nodes::new(branching, canvas.composite().background());
-                canvas.bricks().for_each(|(_, brick)| nodes.set(brick.key, Some(0), brick.wall));
-                stats.count(canvas, &nodes);
-            }
-        }
-        Ok(stats)
-    }
-
-    /// Brings the window's picture up to date, with the brush's outline under the pointer, and
-    /// returns whether anything had to be drawn.
-    pub fn draw(&mut self, pointer: Option<DVec2>, pixels_per_point: f32) -> Result<bool, CommandError> {
-        let Brush { radius, hardness, .. } = self.brush;
-        let hit = pointer.filter(|_| self.tool.has_radius()).and_then(|pixel| self.hit_at(pixel));
-        let cursor = hit.map(|hit| Cursor { center: hit.position, radius, hardness });
-        let shading = if matches!(self.tool, Tool::Refine | Tool::Coarsen) {
-            Shading::Detail
-        } else {
-            self.settings.shading
-        };
-        self.draw_frame(
-            &Frame {
-                cursor,
-                pixels_per_point,
-                distant: self.settings.distant_textures,
-                ..self.frame()?.in_mode(shading)
-            },
-            self.is_mid_stroke(),
-        )
-    }
-
-    /// What shows on the viewport's background.
-    pub fn ink(&self) -> Srgb {
-        self.frame().map_or(Srgb([u8::MAX; 3]), |frame| frame.in_mode(self.settings.shading).ink())
-    }
-
-    /// Returns when the GPU, if one is open, has done all that it was given.
-    pub fn wait(&self) -> Result<(), CommandError> {
-        Ok(self.display.iter().try_for_each(|display| display.gpu().wait())?)
-    }
-
-    fn frame(&self) -> Result<Frame, CommandError> {
-        let document = self.document()?;
-        Ok(Frame {
-            view: self.view,
-            bounds: document.bounds(),
-            extent: document.extent(),
-            culling: self.settings.culling,
-            shading: self.settings.shading,
-            caps: document.setup().caps,
-            versions: [document.setup_version(), self.liquid().map_or(0, |liquid| liquid.version)],
-            background: None,
-            transparent: false,
-            rows: [0.0, 1.0],
-            distant: false,
-            cursor: None,
-            pixels_per_point: 1.0,
-        })
-    }
-
-    fn draw_frame(&mut self, frame: &Frame, mid_stroke: bool) -> Result<bool, CommandError> {
-        self.drop_failed_gpu()?;
-        self.open_display()?;
-        if self.liquid().is_some_and(Liquid::is_under_way) {
-            self.open_run(None)?;
-        }
-        let (Some(display), Some(Workspace { document, liquid, .. })) = (&mut self.display, &self.workspace)
-        else {
-            return Err(CommandError::NoDocument);
-        };
-        Ok(display.draw(frame, (document, liquid.run()), mid_stroke))
-    }
-
-    /// Opens a GPU if none is open.
-    fn open_display(&mut self) -> Result<&mut Display, CommandError> {
-        let document = &mut self.workspace.as_mut().ok_or(CommandError::NoDocument)?.document;
-        match &mut self.display {
-            Some(display) => Ok(display),
-            closed => {
-                let display = closed.insert(Display::new(Gpu::open()?));
-                display.show(self.settings.upload(display.gpu(), document));
-                Ok(display)
-            }
-        }
-    }
-
-    /// Uploads what has changed, if a GPU is open.
-    fn sync(&mut self) {
-        if let (Some(display), Some(workspace)) = (&mut self.display, &mut self.workspace) {
-            display.sync(&self.settings, &mut workspace.document);
-        }
     }
 }

@@ -2,7 +2,10 @@
 
 use glam::{DVec2, DVec3};
 
-use super::{CommandError, Navigation, outcome::ensure};
+use super::{
+    CommandError, Navigation,
+    outcome::{ensure, refuse},
+};
 use crate::{
     document::Document,
     gpu::Gpu,
@@ -88,7 +91,7 @@ pub fn navigate(mut view: View, document: &Document, navigation: Navigation) -> 
 pub fn checked(view: View) -> Result<View, CommandError> {
     let rule = format!("size must be from 1 to {} pixels each way", Gpu::LARGEST_PICTURE);
     ensure(view.size.min_element() > 0 && view.size.max_element() <= Gpu::LARGEST_PICTURE, &rule)?;
-    view.camera.fault().map_or(Ok(view), |fault| Err(CommandError::Invalid(fault.to_owned())))
+    refuse(view.camera.fault()).map(|()| view)
 }
 
 pub fn first_look(view: &mut View, document: &Document) {

@@ -5,13 +5,14 @@ use std::path::PathBuf;
 use glam::UVec2;
 use serde::Serialize;
 
+use super::Stats;
 use crate::{
     bake::BakeError,
     color::Srgb,
     document::Document,
     formats::FileError,
-    gpu::{GpuError, Nodes},
-    layers::{Canvas, TooLarge},
+    gpu::GpuError,
+    layers::TooLarge,
     liquid::{Census, LiquidError},
     mesh::Bounds,
     section::Measures,
@@ -88,43 +89,6 @@ impl Outcome {
     }
 }
 
-/// Sums over all models.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
-pub struct Stats {
-    /// N.
-    pub branching: u32,
-    /// Nodes on the longest way to a brick.
-    pub depth: u32,
-    pub nodes: usize,
-    /// Cells of those nodes that hold a child or a brick.
-    pub occupied_cells: usize,
-    /// In the composite, on all levels.
-    pub bricks: usize,
-    pub texels: usize,
-    /// Masks, normals, layers and the composite.
-    pub paint_bytes: usize,
-    pub history_bytes: usize,
-    /// The pools and the meshes.
-    pub gpu_bytes: u64,
-    /// To the pools, since the editor started.
-    pub uploaded_bytes: u64,
-    /// Submitted for the last picture.
-    pub drawn_triangles: usize,
-}
-
-impl Stats {
-    pub(super) fn count(&mut self, canvas: &Canvas, nodes: &Nodes) {
-        self.depth = self.depth.max(nodes.branching().depth(canvas.detail().deepest()));
-        self.nodes += nodes.count();
-        self.occupied_cells += nodes.occupied_cells();
-        for (_, brick) in canvas.bricks() {
-            self.bricks += 1;
-            self.texels += brick.texels();
-        }
-        self.paint_bytes += canvas.bytes();
-    }
-}
-
 #[derive(Debug, thiserror::Error)]
 pub enum CommandError {
     #[error(transparent)]
@@ -174,4 +138,24 @@ fn choices(known: &[String]) -> String {
 /// Refuses a value unless `sound` holds.
 pub(super) fn ensure(sound: bool, rule: &str) -> Result<(), CommandError> {
     if sound { Ok(()) } else { Err(CommandError::Invalid(rule.to_owned())) }
+}
+
+/// The same for a value that has a fault.
+pub(super) fn refuse(fault: Option<impl Into<String>>) -> Result<(), CommandError> {
+    fault.map_or(Ok(()), |fault| Err(CommandError::Invalid(fault.into())))
+}
+
+/// A number that is in a list, or else the message that says so.
+pub(super) fn existing(what: &str, index: usize, count: usize) -> Result<usize, CommandError> {
+    ensure(index < count, &format!("there is no {what} {index}; there are {count}, numbered from 0"))
+        .map(|()| index)
+}
+
+/// The one that a number names, or with none, all.
+pub(super) fn one_or_all(
+    what: &str,
+    index: Option<usize>,
+    count: usize,
+) -> Result<std::ops::Range<usize>, CommandError> {
+    index.map_or(Ok(0..count), |index| existing(what, index, count).map(|index| index..index + 1))
 }

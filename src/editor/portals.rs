@@ -1,10 +1,14 @@
-//! The commands that make portals and labels.
+//! The commands that make portals.
 
 use glam::{DVec2, DVec3};
 
-use super::{CommandError, Editor, outcome::ensure, sections::set_up};
+use super::{
+    CommandError, Editor,
+    outcome::{existing, one_or_all},
+    setup::set_up,
+};
 use crate::{
-    document::{Hit, Label, Site},
+    document::Site,
     mesh::Ray,
     view::{Portal, Pose},
 };
@@ -15,13 +19,6 @@ const SLOTS: [[f64; 2]; 4] = [[0.82, 0.32], [0.18, 0.32], [0.82, 0.72], [0.18, 0
 const SIDE: f64 = 0.36;
 /// A new twin stands this share of its frame's side off its spot, or this share of the room that there is.
 const STANDOFF: (f64, f64) = (0.6, 0.5);
-const MOST_LABEL_LETTERS: usize = 200;
-
-/// A number that is in a list, or else the message that says so.
-fn existing(what: &str, index: usize, count: usize) -> Result<usize, CommandError> {
-    ensure(index < count, &format!("there is no {what} {index}; there are {count}, numbered from 0"))
-        .map(|()| index)
-}
 
 impl Editor {
     /// Replaces one, or with no number adds one.
@@ -66,12 +63,6 @@ impl Editor {
         Ok((pose, side * view.pixel_size(view.camera.depth_of(center))))
     }
 
-    fn surface_at(&self, at: DVec3) -> Result<Hit, CommandError> {
-        self.document()?
-            .nearest(at)
-            .ok_or(CommandError::Invalid("at must be finite numbers near a surface that is shown".to_owned()))
-    }
-
     /// Adds a portal that looks straight at the surface nearest to a point.
     pub(super) fn open_portal(&mut self, at: DVec3) -> Result<(), CommandError> {
         let (document, hit) = (self.document()?, self.surface_at(at)?);
@@ -110,49 +101,4 @@ impl Editor {
         };
         self.set_portal(Some(index), portal)
     }
-
-    /// Changes one, or with no number adds one.
-    pub(super) fn set_label(
-        &mut self,
-        index: Option<usize>,
-        at: Option<DVec3>,
-        text: Option<String>,
-    ) -> Result<(), CommandError> {
-        let (document, labels) = (self.document()?, &self.document()?.setup().labels);
-        let old = index
-            .map(|index| existing("label", index, labels.len()).map(|index| &labels[index]))
-            .transpose()?;
-        let pin = at.map(|at| self.surface_at(at)).transpose()?.map(|hit| {
-            (hit.canvas.model, document.models()[hit.canvas.model].mesh().home().to_world(hit.position_cube))
-        });
-        let (model, at) = pin
-            .or(old.map(|old| (old.model, old.at)))
-            .ok_or(CommandError::Invalid("a new label needs at".to_owned()))?;
-        let text =
-            text.or(old.map(|old| old.text.clone())).unwrap_or_else(|| format!("Label {}", labels.len() + 1));
-        ensure(
-            text.chars().count() <= MOST_LABEL_LETTERS,
-            &format!("a label may have at most {MOST_LABEL_LETTERS} letters"),
-        )?;
-        let label = Label { text, model, at };
-        set_up(self.document_mut()?, |setup| match index {
-            Some(index) => setup.labels[index] = label,
-            None => setup.labels.push(label),
-        })
-    }
-
-    /// With no number, all of them.
-    pub(super) fn remove_label(&mut self, index: Option<usize>) -> Result<(), CommandError> {
-        let document = self.document_mut()?;
-        let removed = one_or_all("label", index, document.setup().labels.len())?;
-        set_up(document, |setup| drop(setup.labels.drain(removed)))
-    }
-}
-
-fn one_or_all(
-    what: &str,
-    index: Option<usize>,
-    count: usize,
-) -> Result<std::ops::Range<usize>, CommandError> {
-    index.map_or(Ok(0..count), |index| existing(what, index, count).map(|index| index..index + 1))
 }

@@ -1,6 +1,6 @@
 //! The commands on named views.
 
-use super::{CommandError, outcome::ensure, sections::set_up};
+use super::{CommandError, outcome::ensure, setup::set_up};
 use crate::{
     document::{Document, NamedView},
     section::PartStyle,

@@ -1,4 +1,4 @@
-//! Files: models in, projects in and out, pictures out.
+//! Files: models, projects, pictures, drawings and settings.
 
 mod atomic;
 mod open;

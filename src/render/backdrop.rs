@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::{Frame, target::PipelineSpec};
+use super::{Frame, pipeline::PipelineSpec};
 use crate::{
     color::Srgb,
     gpu::{Gpu, shaders},

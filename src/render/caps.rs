@@ -21,7 +21,7 @@ use wgpu::{CompareFunction, StencilOperation};
 use super::{
     Frame, ModelGroups, Shading,
     flat::{self, Polygons, fan},
-    target::{LEVEL_SHIFT, PipelineSpec, on_level},
+    pipeline::{LEVEL_SHIFT, PipelineSpec, on_level},
 };
 use crate::{
     document::Document,

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use glam::{DMat4, DVec3, Vec2, Vec4};
 
-use super::{Frame, target::PipelineSpec};
+use super::{Frame, pipeline::PipelineSpec};
 use crate::gpu::Gpu;
 
 /// Matches the inputs of `flat.wgsl`.

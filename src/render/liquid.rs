@@ -4,13 +4,14 @@
 //! depth says that they are what is seen. A second pass divides the sums through, and lights the
 //! result with a normal that the liquid's thickness tilts.
 
-use glam::{DMat4, DVec3, UVec2};
+use glam::UVec2;
 use rustc_hash::FxHashMap;
 
 use super::{
     Frame, Region, Shading,
-    model_groups::matrices,
-    target::{PipelineSpec, Recorder, attachment, set_region},
+    model_groups::gpu_matrices,
+    pipeline::PipelineSpec,
+    target::{Recorder, attachment, set_region},
 };
 use crate::{
     gpu::{Gpu, shaders},
@@ -98,10 +99,10 @@ impl LiquidPass {
         self.sums.take_if(|(size, _)| *size != target.size());
         let make = |_| attachment(gpu, "liquid sums", target.size(), SUMS_FORMAT, 1);
         let (_, sums) = self.sums.get_or_insert_with(|| (target.size(), std::array::from_fn(make)));
-        let ((view_from_cube, clip_from_cube), look, map) = (matrices(frame, fit), run.look(), run.map());
+        let ((view_from_cube, clip_from_cube), look, map) = (gpu_matrices(frame, fit), run.look(), run.map());
         let scene = Scene {
-            clip_from_cube: (clip_from_cube / clip_from_cube.row(3).length()).as_mat4(),
-            view_from_cube: (DMat4::from_scale(DVec3::splat(fit.size.recip())) * view_from_cube).as_mat4(),
+            clip_from_cube,
+            view_from_cube,
             cell: (resolution as f32).recip(),
             radius: SPLAT_RADIUS,
             trace: look.trace,

@@ -6,7 +6,7 @@ use glam::{DVec3, Vec2, Vec3, Vec4};
 use super::{
     Frame, Region, Shading,
     flat::{self, Polygons, fan},
-    target::PipelineSpec,
+    pipeline::PipelineSpec,
 };
 use crate::{
     document::Document,

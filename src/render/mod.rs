@@ -8,6 +8,7 @@ mod geometry;
 mod liquid;
 mod marks;
 mod model_groups;
+mod pipeline;
 mod portals;
 mod ray_cast;
 mod region;
@@ -71,7 +72,7 @@ pub struct Frame {
     /// Whether what cannot be seen is skipped, which changes nothing but the time.
     pub culling: bool,
     pub cursor: Option<Cursor>,
-    /// Lines are this many pixels wide.
+    /// It scales lines and dashes.
     pub pixels_per_point: f32,
 }
 

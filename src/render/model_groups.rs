@@ -1,6 +1,6 @@
 //! The bind groups of each model for one frame, which its skin and its caps share.
 
-use glam::{DMat4, DVec3, DVec4, Vec2};
+use glam::{DMat4, DVec3, DVec4, Mat4, Vec2};
 
 use super::{Frame, ModelOnGpu};
 use crate::{
@@ -74,6 +74,13 @@ pub fn matrices(frame: &Frame, fit: &CubeFit) -> (DMat4, DMat4) {
     (view_from_cube, frame.view.clip_from_view(frame.extent) * view_from_cube)
 }
 
+/// The same as shaders take them, scaled so that any model's units are in range. Clip space has no scale of its own.
+pub fn gpu_matrices(frame: &Frame, fit: &CubeFit) -> (Mat4, Mat4) {
+    let (view_from_cube, clip_from_cube) = matrices(frame, fit);
+    let in_cubes = DMat4::from_scale(DVec3::splat(fit.size.recip())) * view_from_cube;
+    (in_cubes.as_mat4(), (clip_from_cube / clip_from_cube.row(3).length()).as_mat4())
+}
+
 fn model_data(
     frame: &Frame,
     fit: &CubeFit,
@@ -81,7 +88,7 @@ fn model_data(
     base_color: Option<Srgb>,
     edge_length: f32,
 ) -> gpu_data::Model {
-    let (view_from_cube, clip_from_cube) = matrices(frame, fit);
+    let (view_from_cube, clip_from_cube) = gpu_matrices(frame, fit);
     let cursor_radius = frame.cursor.map_or(-1.0, |cursor| (cursor.radius / fit.size) as f32);
     // A plane that is not set leaves the decision to the others.
     let neutral = if clip.corner { DVec4::W } else { DVec4::NEG_W };
@@ -91,9 +98,8 @@ fn model_data(
             .map_or(neutral, |plane: &crate::mesh::Halfspace| plane.normal.extend(-plane.offset))
     };
     gpu_data::Model {
-        // Clip space has no scale of its own. This one keeps any model's units in range.
-        clip_from_cube: (clip_from_cube / clip_from_cube.row(3).length()).as_mat4(),
-        view_from_cube: (DMat4::from_scale(DVec3::splat(fit.size.recip())) * view_from_cube).as_mat4(),
+        clip_from_cube,
+        view_from_cube,
         planes: std::array::from_fn(|index| plane(index).as_vec4()),
         cursor_center: frame.cursor.map(|cursor| fit.to_cube(cursor.center).as_vec3()).unwrap_or_default(),
         cursor_radius,

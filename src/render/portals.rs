@@ -12,7 +12,7 @@ use wgpu::{CompareFunction, StencilOperation};
 use super::{
     Frame, Region,
     flat::{self, Polygons, fan},
-    target::{LEVEL_SHIFT, PipelineSpec, on_level},
+    pipeline::{LEVEL_SHIFT, PipelineSpec, on_level},
 };
 use crate::{
     color::Srgb,

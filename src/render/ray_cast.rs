@@ -1,5 +1,5 @@
 //! A picture with no GPU: a ray through each pixel, followed by the code that picks, and coloured by the
-//! code that samples. It shares nothing with the passes, so the tests hold those to it.
+//! code that samples. It shares only the backdrop's and portals' colours with the passes, so the tests hold those to it.
 
 use glam::{DVec2, Vec3, Vec4, Vec4Swizzles};
 use image::RgbaImage;

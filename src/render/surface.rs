@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 
 use super::{
     DistantSkin, Frame, Geometry, ModelGroups, Region, Scene, Shading, geometry::Cluster,
-    model_groups::matrices, target::PipelineSpec,
+    model_groups::matrices, pipeline::PipelineSpec,
 };
 use crate::{
     document::Document,

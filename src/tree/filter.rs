@@ -3,6 +3,7 @@
 use glam::{IVec3, UVec3, Vec3, Vec4};
 
 use super::{BRICK_SIDE, Brick, BrickId, BrickKey, Level, Mask, Tree};
+use crate::lanes::inlined;
 
 /// Trilinear filtering of whatever a tree's bricks carry. It keeps the last bricks at hand, so
 /// points that lie close together should share one.
@@ -55,18 +56,15 @@ impl<'a, Values: Copy, Fetch: Fn(BrickId) -> Option<Values>> Filter<'a, Values, 
         }
         let bits = [Mask::axis_bits(within), Mask::axis_bits((within + 1) % BRICK_SIDE)];
         let weights = [1.0 - share, share];
-        let corner = std::convert::identity(
-            #[inline(always)]
-            |x: usize, y: usize, z: usize| {
-                let Some((brick, values)) = sheets[(x | y << 1 | z << 2) & crossings] else {
-                    return (Vec4::ZERO, 0.0);
-                };
-                // Whether a texel is there cannot be predicted, so one that is not is read too, with no weight.
-                let (is_set, rank) = brick.near_rank((bits[x].x | bits[y].y | bits[z].z) as usize);
-                let weight = f32::from(is_set) * weights[x].x * weights[y].y * weights[z].z;
-                (read(values, rank) * weight, weight)
-            },
-        );
+        let corner = inlined!(|x: usize, y: usize, z: usize| {
+            let Some((brick, values)) = sheets[(x | y << 1 | z << 2) & crossings] else {
+                return (Vec4::ZERO, 0.0);
+            };
+            // Whether a texel is there cannot be predicted, so one that is not is read too, with no weight.
+            let (is_set, rank) = brick.near_rank((bits[x].x | bits[y].y | bits[z].z) as usize);
+            let weight = f32::from(is_set) * weights[x].x * weights[y].y * weights[z].z;
+            (read(values, rank) * weight, weight)
+        });
         // Written out, because the compiler leaves a loop rolled, which is slower.
         let corners = [
             corner(0, 0, 0),

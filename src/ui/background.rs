@@ -2,7 +2,7 @@
 
 use std::{path::Path, sync::mpsc, time::Instant};
 
-use super::menu;
+use super::wording;
 use crate::{
     editor::{Command, CommandError, FinishedJob, Job},
     progress::Progress,
@@ -66,7 +66,7 @@ impl Running {
     /// What is being done, and what is said when it has been.
     pub fn words(&self) -> (String, Option<String>) {
         let about = |doing: &str, done: &str, path: &Path| {
-            let name = menu::file_name(path);
+            let name = wording::file_name(path);
             (format!("{doing} {name}"), Some(format!("{done} {name}")).filter(|_| !done.is_empty()))
         };
         match &self.command {

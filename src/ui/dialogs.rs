@@ -5,7 +5,7 @@ use std::{path::PathBuf, time::Duration};
 
 use egui::{Align, Align2, Color32, Context, Id, Key, Layout, Modal, ProgressBar, RichText, TextEdit, Ui};
 
-use super::{background::Running, menu, pointer, purpose::Purpose, shortcuts, status_bar, theme};
+use super::{background::Running, pointer, purpose::Purpose, shortcuts, theme, wording};
 use crate::{formats::project::Abandoned, progress::Stage};
 
 const WIDTH: f32 = 440.0;
@@ -58,7 +58,7 @@ pub fn replace(ctx: &Context, paths: &[PathBuf]) -> Option<Answer> {
     let answer =
         ask(ctx, "Replace the file?", &[("Cancel", Answer::Yes), ("Replace", Answer::Other)], |ui| {
             let names: Vec<String> =
-                paths.iter().take(MOST_NAMED).map(|path| menu::file_name(path)).collect();
+                paths.iter().take(MOST_NAMED).map(|path| wording::file_name(path)).collect();
             match &names[..] {
                 [name] => ui.label(format!("“{name}” already exists. What it holds now would be lost.")),
                 _ => ui.label(format!(
@@ -79,7 +79,7 @@ pub fn damaged(ctx: &Context, name: &str, how: &str, has_backup: bool) -> Option
     let buttons = [("Rescue", Answer::Yes), ("Cancel", Answer::Cancel), ("Open the backup", Answer::Other)];
     ask(ctx, &format!("“{name}” is damaged"), &buttons[..2 + usize::from(has_backup)], |ui| {
         ui.label("Rescue opens all that is intact, to be saved under a new name. The file stays as it is.");
-        ui.weak(status_bar::sentence(how));
+        ui.weak(wording::sentence(how));
     })
 }
 
@@ -120,7 +120,7 @@ pub fn warnings(ctx: &Context, warnings: &[String]) -> Option<Answer> {
     ask(ctx, "Done, but take note", &[("OK", Answer::Yes)], |ui| {
         egui::ScrollArea::vertical()
             .max_height(240.0)
-            .show(ui, |ui| warnings.iter().for_each(|warning| _ = ui.label(status_bar::sentence(warning))));
+            .show(ui, |ui| warnings.iter().for_each(|warning| _ = ui.label(wording::sentence(warning))));
     })
 }
 

@@ -120,7 +120,7 @@ impl ExportPanel {
                         ("Triangles", tooltip, "Up to a million more"),
                         &mut self.options.triangles,
                         BUDGETS,
-                        |most| format!("At most {}", super::inspector::grouped(most)),
+                        |most| format!("At most {}", super::wording::grouped(most)),
                     );
                     (export.triangles, export.vertex_colors) = (self.options.triangles, true);
                 }

@@ -11,8 +11,8 @@ use super::{
     background::{Pending, Running},
     dialogs::{self, Answer},
     export_panel::Draft,
-    menu,
     purpose::{Purpose, suggestion, typed},
+    wording,
 };
 use crate::{
     editor::{Command, CommandError, Editor, Export},
@@ -255,9 +255,9 @@ impl FileFlow {
             Prompt::Warnings(warnings) => dialogs::warnings(ctx, warnings),
             Prompt::Failure(message) => dialogs::failure(ctx, message),
             Prompt::Damaged(how, path) => {
-                dialogs::damaged(ctx, &menu::file_name(path), how, backup_of(path).is_file())
+                dialogs::damaged(ctx, &wording::file_name(path), how, backup_of(path).is_file())
             }
-            Prompt::ChangedOnDisk(path) => dialogs::changed_on_disk(ctx, &menu::file_name(path)),
+            Prompt::ChangedOnDisk(path) => dialogs::changed_on_disk(ctx, &wording::file_name(path)),
             Prompt::Recover(abandoned) => {
                 abandoned.split_last().and_then(|(work, others)| dialogs::recover(ctx, work, others.len()))
             }
@@ -343,7 +343,7 @@ impl FileFlow {
         let path = if named_in_full {
             path
         } else if path.is_dir() || path.to_string_lossy().ends_with(std::path::is_separator) {
-            path.join(menu::file_name(&suggestion(editor, purpose)))
+            path.join(wording::file_name(&suggestion(editor, purpose)))
         } else {
             path.with_added_extension(extension)
         };
@@ -396,7 +396,7 @@ impl FileFlow {
             Ok(Some(job)) => self.running = Some(Running::new(&self.ctx, command, job)),
             Ok(None) => {
                 let written = if let Command::ExportSection { path, .. } = &command {
-                    Some(menu::file_name(path))
+                    Some(wording::file_name(path))
                 } else {
                     None
                 };
@@ -423,7 +423,7 @@ impl FileFlow {
             }
             None => {
                 let dialog = dialog.add_filter(purpose.extension(), &[purpose.extension()]);
-                Box::pin(dialog.set_file_name(menu::file_name(&suggested)).save_file())
+                Box::pin(dialog.set_file_name(wording::file_name(&suggested)).save_file())
             }
         };
         let path = Pending::spawn(&self.ctx, || pollster::block_on(chosen).map(PathBuf::from));

@@ -4,7 +4,10 @@ use std::time::Duration;
 
 use egui::{Area, Color32, ColorImage, Context, Grid, Id, Rect, RichText, Sense, TextureHandle, Ui, vec2};
 
-use super::{Action, theme};
+use super::{
+    Action, theme,
+    wording::{bytes, grouped},
+};
 use crate::{
     document::{Masses, WetCell},
     editor::{Command, DisplayChange, Editor, Stats},
@@ -188,17 +191,5 @@ fn scale(ui: &mut Ui, labels: [&str; 7]) {
             egui::FontId::proportional(11.5),
             ink,
         );
-    }
-}
-
-/// With commas between the thousands.
-pub fn grouped(count: usize) -> String {
-    if count < 1000 { count.to_string() } else { format!("{},{:03}", grouped(count / 1000), count % 1000) }
-}
-
-fn bytes(count: u64) -> String {
-    match count as f64 {
-        small @ ..1e6 => format!("{:.1} kB", small / 1e3),
-        large => format!("{:.1} MB", large / 1e6),
     }
 }

@@ -20,7 +20,7 @@ impl LiquidClock {
     /// The steps that are due. It keeps the window drawing for as long as anything can flow.
     pub fn tick(&mut self, ctx: &egui::Context, editor: &Editor, held: bool) -> Option<Command> {
         let tapped = editor.document().is_ok_and(|document| !document.setup().taps.is_empty());
-        let under_way = editor.liquid().is_some_and(|liquid| liquid.is_under_way());
+        let under_way = editor.has_liquid();
         self.dried &= under_way;
         if self.paused || held || !(tapped || under_way) {
             self.given_until = None;

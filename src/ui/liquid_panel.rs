@@ -15,7 +15,7 @@ use crate::{
 };
 
 pub fn transport(ui: &mut Ui, editor: &Editor, playing: bool, actions: &mut Vec<Action>) {
-    let under_way = editor.liquid().is_some_and(|liquid| liquid.is_under_way());
+    let under_way = editor.has_liquid();
     let tapped = editor.document().is_ok_and(|document| !document.setup().taps.is_empty());
     let play = keys::PLAY.tooltip(ui.ctx());
     ui.horizontal(|ui| {

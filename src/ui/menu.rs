@@ -1,6 +1,6 @@
 //! The menu bar, with the document's name.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use egui::{Align2, Button, MenuBar, TextStyle, Ui};
 
@@ -8,12 +8,9 @@ use super::{
     Action, Departure,
     shortcuts::{self as keys, Shortcut},
     theme,
+    wording::file_name,
 };
 use crate::editor::{Command, Editor, SAMPLES};
-
-pub fn file_name(path: &Path) -> String {
-    path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned()
-}
 
 /// The name, marked if there is unsaved work.
 pub fn title(editor: &Editor) -> Option<String> {

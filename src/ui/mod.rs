@@ -34,6 +34,7 @@ mod theme;
 mod toolbar;
 mod view_bar;
 mod viewport;
+mod wording;
 
 pub use self::{
     app::App,

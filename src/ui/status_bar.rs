@@ -2,7 +2,11 @@
 
 use egui::{Color32, Context, Label, RichText, Sides, Ui};
 
-use super::{background::Running, dialogs, inspector::grouped, theme};
+use super::{
+    background::Running,
+    dialogs, theme,
+    wording::{grouped, sentence},
+};
 use crate::{
     editor::{Editor, Tool},
     layers::Channel,
@@ -86,10 +90,4 @@ fn hint(editor: &Editor) -> String {
     format!(
         "{using}  ·  Right-drag or Alt-drag to orbit, with Shift to pan  ·  Scroll to zoom  ·  F1 for more"
     )
-}
-
-/// Errors begin in lower case, as they do after a file's name.
-pub fn sentence(text: &str) -> String {
-    let mut letters = text.chars();
-    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }

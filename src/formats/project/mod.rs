@@ -2,6 +2,7 @@
 //! `docs/project-format.md` describes it.
 
 mod chunk;
+mod claim;
 mod journal;
 mod load;
 mod load_paint;
@@ -19,7 +20,8 @@ use bytemuck::{Pod, Zeroable};
 use serde::{Deserialize, Serialize};
 
 pub use self::{
-    journal::{Abandoned, Claim, Journal, Origin, Record, abandoned, is_journal},
+    claim::{Abandoned, Claim, abandoned, is_journal},
+    journal::{Journal, Origin, Record},
     load::read,
     rescue::rescue,
     save::Snapshot,

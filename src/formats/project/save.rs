@@ -36,7 +36,7 @@ impl Snapshot {
     pub fn new(document: &Document, camera: Camera, spill: Spill) -> Self {
         let models = document.models().iter().map(|model| {
             (
-                Arc::clone(model.skin.tree().mesh()),
+                model.shared_mesh(),
                 model.source.mapping.clone(),
                 [&model.skin, &model.interior].map(CanvasSnapshot::new),
             )

@@ -2,7 +2,7 @@
 
 use egui::{RichText, Ui};
 
-use super::figure;
+use crate::ui::wording::figure;
 use crate::{
     document::{CapStyle, Document},
     editor::Command,

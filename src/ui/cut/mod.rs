@@ -26,12 +26,3 @@ impl CutPanel {
         theme::section(ui, "Views", |ui| self.views.show(ui, document, actions));
     }
 }
-
-/// A measure to four digits, whatever the model's units are.
-fn figure(value: f64) -> String {
-    match value.abs().log10().floor() {
-        _ if value == 0.0 => "0".to_owned(),
-        power @ -4.0..=7.0 => format!("{value:.*}", (3.0 - power).max(0.0) as usize),
-        _ => format!("{value:.3e}"),
-    }
-}

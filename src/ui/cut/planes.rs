@@ -3,7 +3,7 @@
 use egui::{RichText, Ui};
 use glam::DVec3;
 
-use super::figure;
+use crate::ui::wording::figure;
 use crate::{
     document::Document,
     editor::{Command, Editor, Navigation},

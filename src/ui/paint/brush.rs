@@ -12,8 +12,8 @@ use crate::{
     ui::{
         Action,
         fields::{Percent, choices, menu, resolutions, row},
-        menu::file_name,
         theme,
+        wording::file_name,
     },
 };
 
