@@ -148,22 +148,27 @@ impl Mover<'_> {
             .then(|| self.mesh.solid().outwards(self.mesh.nearest(middle)?.triangle))
             .flatten()
             .unwrap_or(0.0);
+        let radius =
+            brick.key.bounds().0.distance(brick.key.bounds().1) / 2.0 * self.old_from_new.x_axis.x as f32;
+        let vicinity =
+            (!tree.is_solid()).then(|| tree.mesh().vicinity(self.to_old(middle.as_vec3()), radius));
         brick.for_each_center(|rank, center| {
             let center = self.to_old(center);
-            if tree.is_solid() {
-                return points.push((center, Vec3::Z));
-            }
+            let Some(vicinity) = &vicinity else { return points.push((center, Vec3::Z)) };
             // The last texel's point bounds the search.
             let within = last.map_or(f32::INFINITY, |last| last.position.distance(center));
-            let nearest = tree.mesh().nearest_within(center.as_dvec3(), within, |_, _| true).or(last);
+            let nearest = vicinity.nearest_within(center.as_dvec3(), within, &|_, _| true).or(last);
             let normal = brick.normals(self.mesh)[rank].direction() * outwards;
-            let cosine = |face| {
-                tree.mesh().normal(face).dot(normal) * tree.mesh().solid().outwards(face).unwrap_or(0.0)
-            };
-            let alike = nearest.filter(|nearest| cosine(nearest.triangle) < -0.3).and_then(|nearest| {
-                let within = nearest.position.distance(center) + WALL_TEXELS * detail.base().texel();
-                tree.mesh().nearest_within(center.as_dvec3(), within, |face, _| cosine(face) > 0.3)
-            });
+            let cosine =
+                |face, wound: Vec3| wound.dot(normal) * tree.mesh().solid().outwards(face).unwrap_or(0.0);
+            let alike = nearest.filter(|nearest| cosine(nearest.triangle, nearest.normal) < -0.3).and_then(
+                |nearest| {
+                    let within = nearest.position.distance(center) + WALL_TEXELS * detail.base().texel();
+                    tree.mesh().nearest_within(center.as_dvec3(), within, |face, _| {
+                        cosine(face, tree.mesh().normal(face)) > 0.3
+                    })
+                },
+            );
             last = alike.or(nearest);
             points.push(last.map_or((center, normal), |point| (point.position, point.normal)));
         });

@@ -4,7 +4,7 @@ use std::ops::{Add, Mul, Sub};
 
 use glam::{DVec3, Vec3};
 
-use super::{Boxes, Capsules, Mesh, area_normal};
+use super::{Boxes, Bundle, Capsules, Mesh, area_normal};
 use crate::lanes::*;
 
 /// Triangles and boxes are taken as this much larger, so that no ray slips between neighbours.
@@ -80,7 +80,7 @@ impl Mesh {
                 let near = capsules.start.offset(-origin).dot(across).abs().simd_le(across.dot(across).sqrt() * capsules.radius + lost);
                 near.select(splat(simd, 0.0), splat(simd, f32::INFINITY))
             });
-            self.bvh.cheapest(simd, distance, enters, passes, meets)
+            self.bvh.cheapest(simd, (distance, None), enters, passes, meets)
         })?;
         Some(SurfacePoint::new(triangle, corners, ray.at(distance)))
     }
@@ -98,10 +98,53 @@ impl Mesh {
         distance: f32,
         exists: impl Fn(u32, DVec3) -> bool,
     ) -> Option<SurfacePoint> {
-        self.nearest_to(point, distance, &exists)
+        Vicinity { mesh: self, bundles: None }.nearest_within(point, distance, &exists)
     }
 
-    fn nearest_to(
+    /// For many questions about points within a radius of one.
+    pub fn vicinity(&self, center: Vec3, radius: f32) -> Vicinity<'_> {
+        /// With more, going down the BVH is quicker.
+        const MOST_BUNDLES: usize = 12;
+        let gap =
+            self.nearest(center.as_dvec3()).map_or(f32::INFINITY, |point| point.position.distance(center));
+        let (reach, mut bundles) = ((gap + 2.0 * radius).powi(2), Vec::new());
+        vectorized!(simd => {
+            let center = Vec3x16::splat(simd, center);
+            let gather = inlined!(|bundle, limit: &mut f32| {
+                let mut gaps = to_boxes(simd, center, &Bundle::boxes(bundle, simd));
+                if let Some(capsules) = bundle.capsules(simd) {
+                    gaps = gaps.max(to_capsules(center, &capsules));
+                }
+                if gaps.simd_lt(reach).any_true() {
+                    bundles.push((gaps.reduce_min(), bundle));
+                }
+                *limit = if bundles.len() > MOST_BUNDLES { 0.0 } else { reach };
+            });
+            self.bvh.in_order(simd, reach, inlined!(|boxes: &Boxes| to_boxes(simd, center, boxes)), gather);
+        });
+        bundles.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let bundles = (1..=MOST_BUNDLES)
+            .contains(&bundles.len())
+            .then(|| bundles.into_iter().map(|(_, bundle)| bundle).collect());
+        Vicinity { mesh: self, bundles }
+    }
+
+    /// As the triangle is wound.
+    pub fn normal(&self, triangle: u32) -> Vec3 {
+        unit_normal(self.corners(triangle))
+    }
+}
+
+/// The part of a mesh that can be nearest to the points in some ball.
+pub struct Vicinity<'a> {
+    mesh: &'a Mesh,
+    /// None for all.
+    bundles: Option<Vec<&'a Bundle>>,
+}
+
+impl Vicinity<'_> {
+    /// See [`Mesh::nearest_within`].
+    pub fn nearest_within(
         &self,
         point: DVec3,
         distance: f32,
@@ -113,25 +156,26 @@ impl Mesh {
                 .then_some((nearest.distance_squared(point) as f32, (triangle, corners, nearest)))
         });
         let (triangle, corners, nearest) = vectorized!(simd => {
-            let rough = Vec3x16::splat(simd, point.as_vec3());
-            let to_boxes = inlined!(|boxes: &Boxes| {
-                let (min, max) = boxes.bounds(simd);
-                let gap = rough.max(min).min(max).minus(rough);
-                gap.dot(gap)
-            });
-            let to_capsules = inlined!(|capsules: &Capsules<_>| {
-                let gap = (capsules.distance(rough) * (1.0 - SLACK) - capsules.radius).max(0.0);
-                gap * gap
-            });
-            self.bvh.cheapest(simd, distance * distance, to_boxes, to_capsules, to_triangle)
+            let (rough, within) = (Vec3x16::splat(simd, point.as_vec3()), (distance * distance, self.bundles.as_deref()));
+            let (bound, closer) = (inlined!(|boxes: &Boxes| to_boxes(simd, rough, boxes)), inlined!(|capsules: &Capsules<_>| to_capsules(rough, capsules)));
+            self.mesh.bvh.cheapest(simd, within, bound, closer, to_triangle)
         })?;
         Some(SurfacePoint::new(triangle, corners, nearest))
     }
+}
 
-    /// As the triangle is wound.
-    pub fn normal(&self, triangle: u32) -> Vec3 {
-        unit_normal(self.corners(triangle))
-    }
+/// The squared distances.
+#[inline(always)]
+fn to_boxes<S: Simd>(simd: S, point: Vec3x16<S>, boxes: &Boxes) -> f32x16<S> {
+    let (min, max) = boxes.bounds(simd);
+    let gap = point.max(min).min(max).minus(point);
+    gap.dot(gap)
+}
+
+#[inline(always)]
+fn to_capsules<S: Simd>(point: Vec3x16<S>, capsules: &Capsules<S>) -> f32x16<S> {
+    let gap = (capsules.distance(point) * (1.0 - SLACK) - capsules.radius).max(0.0);
+    gap * gap
 }
 
 pub fn unit_normal(corners: [Vec3; 3]) -> Vec3 {
@@ -140,6 +184,7 @@ pub fn unit_normal(corners: [Vec3; 3]) -> Vec3 {
 
 /// A ray passes through a triangle when it passes all three edges on the same side. Neighbours
 /// compute the same number for the edge that they share, so the test is watertight.
+#[inline(always)]
 fn distance_to_triangle(ray: Ray, corners: [Vec3; 3]) -> Option<f64> {
     let [a, b, c] = corners.map(|corner| corner.as_dvec3() - ray.origin);
     let sides = DVec3::from_array([b.cross(c), c.cross(a), a.cross(b)].map(|e| e.dot(ray.direction)));
@@ -149,7 +194,7 @@ fn distance_to_triangle(ray: Ray, corners: [Vec3; 3]) -> Option<f64> {
 }
 
 /// If the point's foot on the plane is outside the triangle, only the edges that it lies beyond count.
-#[inline]
+#[inline(always)]
 pub fn nearest_on_triangle(point: DVec3, [a, b, c]: [Vec3; 3]) -> DVec3 {
     let (a, b, c) = (a.as_dvec3(), b.as_dvec3(), c.as_dvec3());
     let (u, v) = (b - a, c - a);
@@ -191,4 +236,41 @@ pub fn interpolate<V: Copy + Add<Output = V> + Sub<Output = V> + Mul<f32, Output
     weights: Vec3,
 ) -> V {
     a + (b - a) * weights.y + (c - a) * weights.z
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::mesh::Soup;
+
+    #[test]
+    fn among_slanted_slivers_the_answers_are_those_of_trying_every_triangle() {
+        let tube = Soup::default().with_sheet("tube", [600, 1], |u, v| {
+            glam::DVec2::from_angle(u * std::f64::consts::TAU).extend(4.0 * v).rotate_x(0.7).rotate_y(0.5)
+        });
+        let (mesh, mut chance) = (tube.into_mesh().unwrap(), fastrand::Rng::with_seed(1));
+        let all = || (0..mesh.triangles().len() as u32).map(|triangle| mesh.corners(triangle));
+        let mut point = || DVec3::new(chance.f64(), chance.f64(), chance.f64());
+        let mut hits = 0;
+        for _ in 0..300 {
+            let center = mesh.nearest(point()).unwrap().position;
+            let own = center.as_dvec3() + (point() - 0.5) * 0.004;
+            let least =
+                all().map(|corners| nearest_on_triangle(own, corners).distance(own)).fold(1.0, f64::min);
+            let vicinity = mesh.vicinity(center, 0.004);
+            assert!(vicinity.bundles.is_some());
+            for found in [mesh.nearest(own), vicinity.nearest_within(own, 1.0, &|_, _| true)] {
+                assert!((found.unwrap().position.as_dvec3().distance(own) - least).abs() < 2e-7);
+            }
+
+            let ray = Ray { origin: point(), direction: (point() - 0.5).normalize() };
+            let first = all().filter_map(|corners| distance_to_triangle(ray, corners)).reduce(f64::min);
+            assert_eq!(
+                mesh.cast(ray, |_, _| true).map(|hit| hit.position),
+                first.map(|at| ray.at(at).as_vec3())
+            );
+            hits += usize::from(first.is_some());
+        }
+        assert!(hits > 50);
+    }
 }

@@ -1,7 +1,8 @@
 //! Joining vertices that a file repeats, so that triangles know their neighbours.
 
 use glam::{IVec3, Vec3};
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 
 use super::Triangle;
 
@@ -9,17 +10,29 @@ use super::Triangle;
 const TOLERANCE: f32 = 1e-6;
 
 /// Renumbers the triangles over one copy of each position that they use, and returns those.
-pub fn coincident(vertices: usize, position: impl Fn(u32) -> Vec3, triangles: &mut [Triangle]) -> Vec<Vec3> {
-    let mut welded = Vec::with_capacity(vertices);
-    let mut by_position = FxHashMap::with_capacity_and_hasher(vertices, FxBuildHasher);
-    let mut renumbered = vec![None; vertices];
+pub fn coincident(
+    vertices: usize,
+    position: impl Fn(u32) -> Vec3 + Sync,
+    triangles: &mut [Triangle],
+) -> Vec<Vec3> {
+    // Sorting reads memory in order, where a map of a large scan would miss the cache for every vertex.
+    let item = |vertex| {
+        position(vertex).to_array().into_iter().fold(0, |item, x| (item | u128::from(x.to_bits())) << 32)
+            | u128::from(vertex)
+    };
+    let mut items: Vec<u128> = (0..vertices as u32).into_par_iter().map(item).collect();
+    items.par_sort_unstable();
+    let mut firsts: Vec<u32> = (0..vertices as u32).collect();
+    for copies in items.chunk_by(|a, b| a >> 32 == b >> 32) {
+        copies[1..].iter().for_each(|&copy| firsts[copy as u32 as usize] = copies[0] as u32);
+    }
+    drop(items);
+    let (mut welded, mut renumbered) = (Vec::new(), vec![None; vertices]);
     for vertex in triangles.as_flattened_mut() {
-        *vertex = *renumbered[*vertex as usize].get_or_insert_with(|| {
-            let p = position(*vertex);
-            *by_position.entry(p.to_array().map(f32::to_bits)).or_insert_with(|| {
-                welded.push(p);
-                welded.len() as u32 - 1
-            })
+        let first = firsts[*vertex as usize];
+        *vertex = *renumbered[first as usize].get_or_insert_with(|| {
+            welded.push(position(first));
+            welded.len() as u32 - 1
         });
     }
     welded

@@ -91,7 +91,7 @@ pub fn fill_interior(
         bricks,
         sites: Sites::new(
             bricks * BRICK_SIDE,
-            sites.into_iter().map(|(place, color)| (place - corner * BRICK_SIDE, color)),
+            sites.iter().map(|&(place, color)| (place - corner * BRICK_SIDE, color)),
         ),
         ramp: match *filling {
             Filling::Bands { ref bands, core } => Some(ramp(bands, core, texel, level)),

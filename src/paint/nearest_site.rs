@@ -5,43 +5,53 @@
 
 use glam::UVec3;
 
+use crate::mesh::Buckets;
+
+/// Rows are transposed so many at a time, so that each write fills lines of the cache.
+const BAND: usize = 16;
+
 /// A squared distance in texels, and what the site there carries.
 pub type Nearest<T> = Option<(u32, T)>;
 
 pub struct Sites<T> {
     side: usize,
     /// For each `(x, y)`, its sites by rising z.
-    columns: Vec<Vec<(u32, T)>>,
+    columns: Buckets<(u32, T)>,
 }
 
-impl<T: Copy> Sites<T> {
-    pub fn new(side: u32, sites: impl Iterator<Item = (UVec3, T)>) -> Self {
-        let mut columns = vec![Vec::new(); (side * side) as usize];
-        sites.for_each(|(place, value)| columns[(place.y * side + place.x) as usize].push((place.z, value)));
-        columns.iter_mut().for_each(|column| column.sort_unstable_by_key(|&(z, _)| z));
+impl<T: Copy + Default> Sites<T> {
+    pub fn new(side: u32, sites: impl Iterator<Item = (UVec3, T)> + Clone) -> Self {
+        let (count, sites) = (
+            (side * side) as usize,
+            sites.map(|(place, value)| (place.y * side + place.x, (place.z, value))),
+        );
+        let mut columns = Buckets::new(count, sites);
+        (0..count).for_each(|column| columns.bucket(column).sort_unstable_by_key(|&(z, _)| z));
         Self { side: side as usize, columns }
     }
 
     /// Row by row.
     pub fn slice(&self, z: u32) -> Vec<Nearest<T>> {
-        let in_column = |column: &Vec<(u32, T)>| {
+        let in_column = |column: usize| {
+            let column = self.columns.get(column);
             let after = column.partition_point(|&(site, _)| site < z);
             let around = column[after.saturating_sub(1)..].iter().take(2);
             around
                 .map(|&(site, value)| (site.abs_diff(z).pow(2), value))
                 .min_by_key(|&(distance, _)| distance)
         };
-        let along_z: Vec<Nearest<T>> = self.columns.iter().map(in_column).collect();
+        let along_z: Vec<Nearest<T>> = (0..self.side * self.side).map(in_column).collect();
         self.spread_and_transpose(&self.spread_and_transpose(&along_z))
     }
 
     /// Gives each cell the nearest that any cell of its row knows of.
     fn spread_and_transpose(&self, grid: &[Nearest<T>]) -> Vec<Nearest<T>> {
-        let mut spread = vec![None; grid.len()];
+        let (mut spread, mut band) = (vec![None; grid.len()], vec![None; BAND * self.side]);
         // The lower envelope of a parabola for each cell: its place, height, value and first cell.
         let mut envelope: Vec<(i64, i64, T, i64)> = Vec::new();
         for (row, cells) in grid.chunks(self.side).enumerate() {
             envelope.clear();
+            let own = &mut band[row % BAND * self.side..][..self.side];
             for (place, (height, value)) in
                 (0i64..).zip(cells).filter_map(|(place, &cell)| Some((place, cell?)))
             {
@@ -61,10 +71,16 @@ impl<T: Copy> Sites<T> {
             let mut end = self.side as i64;
             for &(place, height, value, first) in envelope.iter().rev() {
                 for cell in first..end {
-                    spread[cell as usize * self.side + row] =
-                        Some(((height + (cell - place).pow(2)) as u32, value));
+                    own[cell as usize] = Some(((height + (cell - place).pow(2)) as u32, value));
                 }
                 end = end.min(first);
+            }
+            own[..end as usize].fill(None);
+            if (row + 1) % BAND == 0 || row + 1 == self.side {
+                for (cell, column) in spread.chunks_mut(self.side).enumerate() {
+                    let rows = band[cell..].iter().step_by(self.side);
+                    column[row - row % BAND..=row].iter_mut().zip(rows).for_each(|(to, from)| *to = *from);
+                }
             }
         }
         spread

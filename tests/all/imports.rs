@@ -325,3 +325,20 @@ fn a_3mf_places_components_from_other_parts_of_its_archive() {
         assert!(message.contains(cause), "{message}");
     }
 }
+
+#[test]
+fn a_large_obj_is_one_closed_part_whether_its_faces_or_its_vertices_come_first() {
+    let (mut studio, soup) =
+        (Studio::empty(), octopaint::mesh::Soup::default().with_ball("", glam::DVec3::ZERO, 1.0, 150));
+    let vertices: String =
+        soup.positions.iter().map(|point| format!("v {} {} {}\n", point.x, point.y, point.z)).collect();
+    let faces: String =
+        soup.triangles.iter().map(|[a, b, c]| format!("f {} {} {}\n", a + 1, b + 1, c + 1)).collect();
+    for text in [format!("{vertices}{faces}"), format!("{faces}{vertices}")] {
+        std::fs::write(studio.path("ball.obj"), text).unwrap();
+        studio.run(r#"Open(path: "$/ball.obj")"#);
+        let mesh = studio.skin().tree().mesh();
+        assert_eq!((mesh.triangles().len(), mesh.parts().len()), (4 * 150 * 149, 1));
+        assert!(mesh.topology().is_closed());
+    }
+}

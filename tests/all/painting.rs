@@ -232,3 +232,24 @@ fn a_job_that_is_given_up_changes_nothing_and_one_that_is_finished_is_a_step() {
     studio.run("Undo");
     assert!(studio.paint() == before && studio.picture()[(200, 200)].0 == WHITE);
 }
+
+#[test]
+fn a_stroke_paints_the_same_on_one_thread_as_on_many() {
+    let paint = |threads| {
+        // Open, and cut, so that lids and caps need hierarchies of their own while other threads wait.
+        let mut soup = ball();
+        soup.triangles.truncate(soup.triangles.len() * 9 / 10);
+        soup.parts[0].triangles = soup.triangles.len() as u32;
+        rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(|| {
+            let mut studio = Studio::with(&soup, 512);
+            let path: Vec<String> = (0..60).map(|step| format!("({}, {})", 130 + 2 * step, 170 + step % 20)).collect();
+            studio.run(&format!(
+                "Section(plane: 2, point: (0, 0, 0.9)), Symmetry(y: true), Brush(radius: 0.2, hardness: 0), Drag(pixels: [{}])",
+                path.join(", ")
+            ));
+            assert!(studio.stats().texels > 10_000);
+            Paint::of(studio.skin())
+        })
+    };
+    assert!(paint(1) == paint(8));
+}

@@ -102,3 +102,15 @@ fn one_stroke_paints_parts_that_are_wound_differently() {
         studio.assert_all(patch(0.25, 0.0), RED);
     }
 }
+
+#[test]
+fn long_slivers_that_recede_are_painted_with_no_holes_at_the_finest_resolution() {
+    let turn = DQuat::from_rotation_z(0.8) * DQuat::from_rotation_x(0.9);
+    let strips =
+        Soup::default().with_sheet("", [400, 1], |u, v| turn * dvec3(0.04 * u - 0.02, 2.0 * v - 1.0, 0.0));
+    for camera in ["Camera()", "Camera(eye: (0, 0, 5))"] {
+        let mut studio = Studio::with(&strips, 65536);
+        studio.run(&format!("{camera}, Brush(radius: 0.004), Drag(pixels: [(200, 200)])"));
+        studio.assert_all(patch(0.0025, 0.0).map(|point| turn * point), RED);
+    }
+}

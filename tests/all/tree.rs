@@ -98,3 +98,31 @@ fn normals_are_smooth_on_a_ball_and_sharp_on_a_box() {
     assert_eq!(shaded.vertices.len(), 24);
     assert!(shaded.vertices.iter().all(|vertex| normal(vertex.normal).abs().max_element() == 1.0));
 }
+
+#[test]
+fn on_a_mesh_far_finer_than_the_texels_a_mask_is_the_same_however_it_is_made() {
+    // Hollow, so that it has walls.
+    let (mut soup, inner) = (
+        Soup::default().with_ball("", DVec3::ZERO, 1.0, 150),
+        Soup::default().with_ball("", DVec3::ZERO, 0.97, 100),
+    );
+    soup.add_part("inner", &inner.positions, inner.triangles.into_iter().map(|[a, b, c]| [a, c, b]));
+    let mesh = Arc::new(soup.into_mesh().unwrap());
+    for level in (0..5).map(Level) {
+        // Without normals it skips all boxes that can add nothing.
+        let [(quick, ids), (thorough, _)] = [false, true].map(|with_normals| {
+            let mut tree = Tree::new(Arc::clone(&mesh));
+            let ids = tree.select(level, with_normals, usize::MAX, |_| true).unwrap();
+            (tree, ids)
+        });
+        assert!(ids.iter().any(|&id| quick[id].wall.is_some()));
+        for brick in ids.into_iter().map(|id| &quick[id]) {
+            assert_eq!(brick.mask, thorough[thorough.find(brick.key).unwrap()].mask);
+        }
+        for &vertex in mesh.positions() {
+            let texel = (vertex * level.resolution() as f32).as_uvec3();
+            let mut sheets = quick.sheets_at(BrickKey::new(level, texel / 8, 0));
+            assert!(sheets.any(|id| quick[id].mask.rank(texel % 8).is_some()));
+        }
+    }
+}

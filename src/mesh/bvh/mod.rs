@@ -225,12 +225,12 @@ impl Bvh {
     /// Visits bundles in the order of `bound`, a cost that nothing in a box can beat, as long as that is
     /// under `limit`. A visit may lower the limit.
     #[inline(always)]
-    pub fn in_order<S: Simd>(
-        &self,
+    pub fn in_order<'a, S: Simd>(
+        &'a self,
         simd: S,
         mut limit: f32,
         bound: impl Fn(&Boxes) -> f32x16<S>,
-        mut visit: impl FnMut(&Bundle, &mut f32),
+        mut visit: impl FnMut(&'a Bundle, &mut f32),
     ) {
         let (mut path, mut depth) = ([(0, Queue(splat(simd, 0.0))); MOST_DEPTH], 0);
         let mut number = self.root();
@@ -254,36 +254,39 @@ impl Bvh {
         }
     }
 
-    /// Finds the cheapest triangle that costs under `limit`. `cost` is given one with its corners, and `closer` may raise a bundle's bounds.
+    /// Finds the cheapest triangle that costs under `limit`, in all bundles or `among` some. `cost` is given one with its
+    /// corners, and `closer` may raise a bundle's bounds.
     #[inline(always)]
     pub fn cheapest<S: Simd, T>(
         &self,
         simd: S,
-        limit: f32,
+        (mut limit, among): (f32, Option<&[&Bundle]>),
         bound: impl Fn(&Boxes) -> f32x16<S> + Copy,
         closer: impl Fn(&Capsules<S>) -> f32x16<S>,
         mut cost: impl FnMut(u32, [Vec3; 3]) -> Option<(f32, T)>,
     ) -> Option<T> {
         let mut best = None;
-        self.in_order(
-            simd,
-            limit,
-            bound,
-            #[inline(always)]
-            |bundle, least| {
-                let mut bounds = bound(&bundle.boxes(simd));
-                if let Some(capsules) = bundle.capsules(simd) {
-                    bounds = bounds.max(closer(&capsules));
+        let mut search = inlined!(|bundle: &Bundle, least: &mut f32| {
+            let mut bounds = bound(&bundle.boxes(simd));
+            if let Some(capsules) = bundle.capsules(simd) {
+                bounds = bounds.max(closer(&capsules));
+            }
+            let mut queue = Queue::new(simd, bounds, bundle.lanes);
+            while let Some(lane) = queue.take(simd, *least) {
+                let found = cost(bundle.triangles[lane], bundle.lane(lane));
+                if let Some((cost, found)) = found.filter(|(cost, _)| cost < least) {
+                    (*least, best) = (cost, Some(found));
                 }
-                let mut queue = Queue::new(simd, bounds, bundle.lanes);
-                while let Some(lane) = queue.take(simd, *least) {
-                    let found = cost(bundle.triangles[lane], bundle.lane(lane));
-                    if let Some((cost, found)) = found.filter(|(cost, _)| cost < least) {
-                        (*least, best) = (cost, Some(found));
-                    }
+            }
+        });
+        match among {
+            Some(bundles) => {
+                for bundle in bundles {
+                    search(bundle, &mut limit);
                 }
-            },
-        );
+            }
+            None => self.in_order(simd, limit, bound, search),
+        }
         best
     }
 }
@@ -385,7 +388,7 @@ mod tests {
                         let (low, high) = boxes.bounds(simd);
                         (low.0[0] - point.x).max(-high.0[0] + point.x)
                     };
-                    bvh.cheapest(simd, f32::INFINITY, bound, |_| splat(simd, 0.0), |_, corners| Some((gap(corners), gap(corners))))
+                    bvh.cheapest(simd, (f32::INFINITY, None), bound, |_| splat(simd, 0.0), |_, corners| Some((gap(corners), gap(corners))))
                 });
                 assert_eq!(nearest, triangles.iter().copied().map(gap).reduce(f32::min));
             }

@@ -14,6 +14,8 @@ use crate::progress::Progress;
 const PARSING: f32 = 0.6;
 const BLOCK_BYTES: usize = 1 << 16;
 const BLOCKS_AHEAD: usize = 16;
+/// tobj renumbers an object's vertices through a map. In pieces of so many faces, that stays in the cache.
+const FACES_PER_RUN: usize = 1 << 15;
 const LINES_PER_REPORT: usize = 1 << 14;
 /// ZBrush lists its vertex colours in comments that begin so, as a mask, red, green and blue in hex.
 const POLYPAINT: &str = "#MRGB ";
@@ -55,6 +57,7 @@ pub struct Records<'a> {
     polypaint: std::vec::IntoIter<[u8; 4]>,
     uvs: usize,
     normals: usize,
+    faces: usize,
     /// What the next face belongs to, and whether the last did too.
     run: Run<'a>,
     run_goes_on: bool,
@@ -83,6 +86,7 @@ impl<'a> Records<'a> {
             polypaint: colors.map(u32::to_be_bytes).collect::<Vec<_>>().into_iter(),
             uvs: 0,
             normals: 0,
+            faces: 0,
             run,
             run_goes_on: false,
             runs,
@@ -214,6 +218,9 @@ impl<'a> Records<'a> {
                 })
         };
         let (has_uvs, has_normals) = (all_within(1, self.uvs), all_within(2, self.normals));
+        self.faces += 1;
+        // If a face comes before its vertices, this fails, and the careful pass takes over.
+        self.run_goes_on &= self.pass != Pass::Quick || !self.faces.is_multiple_of(FACES_PER_RUN);
         if !self.run_goes_on || (has_uvs, has_normals) != (self.run.has_uvs, self.run.has_normals) {
             (self.run, self.run_goes_on) = (Run { has_uvs, has_normals, ..self.run }, true);
             _ = writeln!(self.record, "o {}", self.runs.len());
