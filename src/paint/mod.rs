@@ -22,6 +22,7 @@ mod stencil;
 mod stroke;
 mod symmetry;
 mod wet_brick;
+mod wet_bricks;
 
 pub use self::{
     brush::{Brush, BrushChange, Preset, Reach},

@@ -6,10 +6,8 @@ use glam::{Vec3, Vec3A};
 use rayon::prelude::*;
 
 use super::{
-    Cloner, Dab, Imprint, Ink, Reach, Recipe,
-    recipe::Applicator,
-    smear::Pickup,
-    wet_brick::{WetBrick, WetBricks},
+    Cloner, Dab, Imprint, Ink, Reach, Recipe, recipe::Applicator, smear::Pickup, wet_brick::WetBrick,
+    wet_bricks::WetBricks,
 };
 use crate::{
     lanes::vectorized,
@@ -22,6 +20,8 @@ use crate::{
 /// Each brick tests each imprint of a batch, so a long path is painted in pieces.
 const IMPRINTS_PER_BATCH: usize = 64;
 const BRICKS_PER_TASK: usize = 128;
+/// Laying a brick out may draw a tile of the depth map.
+const LAID_OUT_PER_TASK: usize = 4;
 /// The surface is voxelised ahead of the brush by so many times its last step, and for a turn, so many texels round.
 const AHEAD: (f32, f32) = (1.5, 2.0);
 const BRICKS_PER_FLOOD: usize = 4096;
@@ -134,8 +134,9 @@ impl Stroke {
         (!scout.is_idle()).then_some(move || {
             let reacher = applicator.reacher(0, level);
             let (tree, leaves) = scout.run(reacher.needs_normals(), most, |key| reaches(&applicator, key));
-            let ahead =
-                workers::map(&leaves, 4, &|&id| (id, Box::new(WetBrick::ahead(&applicator, &tree[id]))));
+            let ahead = workers::map(&leaves, LAID_OUT_PER_TASK, &|&id| {
+                (id, Box::new(WetBrick::ahead(&applicator, &tree[id])))
+            });
             (tree, ahead)
         })
     }

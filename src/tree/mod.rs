@@ -6,6 +6,7 @@
 mod brick;
 mod detail;
 mod filter;
+mod grid;
 mod growth;
 mod key;
 mod mask;

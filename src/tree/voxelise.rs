@@ -3,9 +3,8 @@
 use glam::{UVec3, Vec3A, Vec4};
 
 use super::{
-    BRICK_TEXELS, Brick, BrickKey, Mask, Normalx16, PackedNormal, Sheets, Wall,
-    brick::Normals,
-    overlap::{Footprint, Grid},
+    BRICK_TEXELS, Brick, BrickKey, Mask, Normalx16, PackedNormal, Sheets, Wall, brick::Normals, grid::Grid,
+    overlap::Footprint,
 };
 use crate::{lanes::*, mesh::Mesh, workers};
 
