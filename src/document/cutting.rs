@@ -125,10 +125,21 @@ impl Document {
         &self.derived.cutaways[model]
     }
 
+    /// Of the planes that are set, each with its number.
+    pub fn cuts(&self) -> impl Iterator<Item = (usize, &Cut)> {
+        (0..PLANES).filter_map(|plane| Some((plane, self.cut(plane)?)))
+    }
+
+    /// The outline of a plane's cap, in the world.
+    pub fn cap_outline(&self, plane: usize) -> impl Iterator<Item = [DVec3; 2]> {
+        let (lines, on_cap) = (self.cut(plane).into_iter().flat_map(Cut::lines), self.on_cap(plane));
+        lines.filter_map(move |line| on_cap(line).first_chunk().copied())
+    }
+
     /// With all that may hide the model's skin.
     pub fn cutaway_in_scene(&self, model: usize) -> Cutaway {
         let (fit, mut caps) = (self.models[model].mesh().fit(), Vec::new());
-        for (plane, cut) in (0..PLANES).filter_map(|plane| Some((plane, self.cut(plane)?))) {
+        for (plane, cut) in self.cuts() {
             let on_cap = self.on_cap(plane);
             for patch in &cut.shape().patches {
                 // Patches overlap a little, or rounding would leave cracks to see through.

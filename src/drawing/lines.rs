@@ -4,12 +4,7 @@ use glam::{DVec2, DVec3};
 use rayon::prelude::*;
 
 use super::{Line, Piercings};
-use crate::{
-    document::Document,
-    mesh::CREASE,
-    section::{PLANES, Treatment},
-    view::View,
-};
+use crate::{document::Document, mesh::CREASE, section::Treatment, view::View};
 
 /// Whether the eye sees them or not. Only what the planes keep of them is given.
 pub fn lines(document: &Document, piercings: &Piercings, view: &View) -> Vec<Line> {
@@ -56,9 +51,8 @@ pub fn lines(document: &Document, piercings: &Piercings, view: &View) -> Vec<Lin
         let [first, second] = parts.map(|part| document.setup().style(part).treatment());
         lines.extend(kept(line, first).into_iter().flat_map(|line| kept(line, second)));
     }
-    for (plane, cut) in (0..PLANES).filter_map(|plane| Some((plane, document.cut(plane)?))) {
-        let on_cap = document.on_cap(plane);
-        lines.extend(cut.lines().iter().filter_map(|line| on_cap(line).first_chunk().copied()));
+    for (plane, _) in document.cuts() {
+        lines.extend(document.cap_outline(plane));
         lines.extend((0..plane).flat_map(|other| fold_between(document, plane, other)));
     }
     lines

@@ -11,7 +11,7 @@ use serde::Deserialize;
 
 use super::{CommandError, Editor, layers::paintable, outcome::ensure};
 use crate::{
-    document::{CanvasId, Edit, Hit, Revision, Site},
+    document::{CanvasId, Edit, Hit, Revision},
     formats,
     mesh::Mesh,
     paint::{Imprint, Ink, Picture, Reach, Recipe, Stencil, Stroke},
@@ -110,11 +110,7 @@ impl Editor {
         let wound = mesh
             .fit()
             .direction_to_world((0..PROBES).filter_map(probe).sum::<glam::Vec3>().normalize_or(hit.normal));
-        let outwards =
-            if let Site::Triangle(triangle) = hit.on { mesh.solid().outwards(triangle) } else { None };
-        wound.normalize()
-            * outwards
-                .map_or_else(|| wound.dot(self.view.camera.towards_eye(hit.position)).signum(), f64::from)
+        self.outwards(mesh, hit, wound.normalize())
     }
 
     /// The picture is fitted into the viewport, about its middle, and lands on all that is seen there.

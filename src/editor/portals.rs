@@ -8,7 +8,6 @@ use super::{
     setup::set_up,
 };
 use crate::{
-    document::Site,
     mesh::Ray,
     view::{Portal, Pose},
 };
@@ -70,12 +69,7 @@ impl Editor {
             document.models()[hit.canvas.model].mesh(),
             self.frame_in_slot(document.setup().portals.all.len())?,
         );
-        let normal = mesh.fit().direction_to_world(hit.normal);
-        let outwards =
-            if let Site::Triangle(triangle) = hit.on { mesh.solid().outwards(triangle) } else { Some(1.0) };
-        let normal = normal
-            * outwards
-                .map_or_else(|| normal.dot(self.view.camera.towards_eye(hit.position)).signum(), f64::from);
+        let normal = self.outwards(mesh, &hit, mesh.fit().direction_to_world(hit.normal));
         let opposite =
             document.cast(Ray { origin: hit.position + normal * 1e-4 * mesh.fit().size, direction: normal });
         let room = opposite.map_or(f64::INFINITY, |opposite| opposite.position.distance(hit.position));

@@ -68,6 +68,13 @@ pub struct Look {
 }
 
 impl Look {
+    /// UVs that are not finite count as none. Returns whether the triangle has any.
+    pub fn set_uvs(&mut self, triangle: usize, uvs: Option<[Vec2; 3]>) -> bool {
+        let uvs = uvs.filter(|uvs| uvs.iter().all(|uv| uv.is_finite()));
+        self.uvs.set(triangle, uvs);
+        uvs.is_some()
+    }
+
     /// Brings it in line with the triangles of the mesh that its file became.
     pub fn follow(&mut self, origins: &[Origin]) {
         self.tints.follow(origins, |[a, b, c]| [a, c, b]);

@@ -162,8 +162,7 @@ fn lay_out(
     covers: &mut Vec<Vertex>,
 ) -> Vec<Cap> {
     let (setup, size) = (document.setup(), frame.bounds.longest_side());
-    let mut cuts: Vec<_> =
-        setup.sections.active().filter_map(|(plane, _)| Some((plane, document.cut(plane)?))).collect();
+    let mut cuts: Vec<_> = document.cuts().collect();
     let faces_eye = |cut: &Cut| cut.frame.normal().dot(frame.view.camera.towards_eye(cut.frame.origin)) > 0.0;
     cuts.sort_by_key(|(_, cut)| faces_eye(cut) == (setup.sections.keep == Keep::Common));
 

@@ -72,19 +72,17 @@ impl MarksPass {
         document: &Document,
         piercings: Option<&Piercings>,
     ) {
-        let (mut polygons, sections) = (Polygons::new(frame), document.setup().sections);
-        let cuts = || {
-            sections.active().filter_map(|(plane, _)| Some((document.cut(plane)?, document.on_cap(plane))))
-        };
-        for (cut, on_cap) in cuts().filter(|_| frame.caps.interference) {
+        let mut polygons = Polygons::new(frame);
+        for (plane, cut) in document.cuts().filter(|_| frame.caps.interference) {
+            let on_cap = document.on_cap(plane);
             for patch in cut.shape().patches.iter().filter(|patch| patch.parts > 1) {
                 let color = WARNING.extend(1.0 - LEFT_PER_OVERLAP.powi(patch.parts as i32 - 1));
                 polygons.add(fan(&on_cap(&patch.corners)).map(|corner| lifted(frame, corner)), color);
             }
         }
         let ink = if frame.shading == Shading::Wireframe { frame.ink().shares().extend(1.0) } else { INK };
-        for (cut, on_cap) in cuts().filter(|_| frame.caps.outline) {
-            for line in cut.lines().iter().filter_map(|line| on_cap(line).first_chunk().copied()) {
+        for (plane, _) in document.cuts().filter(|_| frame.caps.outline) {
+            for line in document.cap_outline(plane) {
                 polygons.add(fan(&ribbon(frame, line, LINE_WIDTH)), ink);
             }
         }

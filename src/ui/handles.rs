@@ -14,6 +14,12 @@ const KNOB: f32 = 7.0;
 /// Seen so nearly end-on that it is this short, a direction gives none to drag in. Up is used.
 const END_ON: f32 = 0.25;
 
+/// From a place in the window to a pixel of the viewport's picture.
+pub fn pixel_in(viewport: Rect, ctx: &Context, position: Pos2) -> DVec2 {
+    let offset = (position - viewport.min) * ctx.pixels_per_point();
+    DVec2::new(offset.x.into(), offset.y.into())
+}
+
 pub struct Screen<'a> {
     pub ctx: &'a Context,
     pub viewport: Rect,
@@ -28,13 +34,15 @@ impl Screen<'_> {
     }
 
     pub fn place(&self, point: DVec3) -> Option<Pos2> {
-        let pixel = self.view.pixel_of(point)?.as_vec2();
-        Some(self.viewport.min + vec2(pixel.x, pixel.y) / self.ctx.pixels_per_point())
+        self.view.pixel_of(point).map(|pixel| self.position(pixel))
+    }
+
+    pub fn position(&self, pixel: DVec2) -> Pos2 {
+        self.viewport.min + vec2(pixel.x as f32, pixel.y as f32) / self.ctx.pixels_per_point()
     }
 
     pub fn pixel(&self, position: Pos2) -> DVec2 {
-        let offset = (position - self.viewport.min) * self.ctx.pixels_per_point();
-        DVec2::new(offset.x.into(), offset.y.into())
+        pixel_in(self.viewport, self.ctx, position)
     }
 
     /// The length in the world of one point of the interface.

@@ -59,7 +59,7 @@ pub struct Surroundings<'a> {
 
 impl Surroundings<'_> {
     fn pixel(&self, position: Pos2) -> DVec2 {
-        to_glam((position - self.viewport.min) * self.ctx.pixels_per_point())
+        super::handles::pixel_in(self.viewport, self.ctx, position)
     }
 
     /// Whether a position is over the picture itself, with no control in between.

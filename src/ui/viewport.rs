@@ -36,9 +36,8 @@ impl Viewport {
 
     /// Where the pointer is, if it is within the picture.
     pub fn pointer_pixel(&self, ctx: &Context) -> Option<DVec2> {
-        let offset = (ctx.pointer_hover_pos().filter(|&at| self.rect.contains(at))? - self.rect.min)
-            * ctx.pixels_per_point();
-        Some(DVec2::new(offset.x.into(), offset.y.into()))
+        let position = ctx.pointer_hover_pos().filter(|&at| self.rect.contains(at))?;
+        Some(super::handles::pixel_in(self.rect, ctx, position))
     }
 
     /// The ends of the gradient that is being drawn, if one is.

@@ -57,7 +57,7 @@ impl MappingEntry {
         let mut look = Look { textures: self.textures, pages, ..Look::default() };
         for (triangle, face) in faces.iter().enumerate() {
             (face.texture == NO_TEXTURE || (face.texture as usize) < look.textures.len()).then_some(())?;
-            look.uvs.set(triangle, Some(face.uvs).filter(|uvs| uvs.iter().all(|uv| uv.is_finite())));
+            look.set_uvs(triangle, Some(face.uvs));
             look.tints.set(
                 triangle,
                 (face.tints[0][3] != 0).then(|| face.tints.map(|[r, g, b, _]| Srgb([r, g, b]))),

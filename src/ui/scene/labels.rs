@@ -1,7 +1,6 @@
 //! The list of labels, and the labels over the viewport.
 
 use egui::{Align2, FontId, Sides, TextEdit, Ui, text::CCursorRange, text_edit::TextEditOutput, vec2};
-use glam::DVec2;
 
 use crate::{
     document::{Document, LABEL_TEXT_SIZE, PlacedLabel},
@@ -38,7 +37,7 @@ pub fn list(ui: &mut Ui, document: &Document, new: Option<usize>, actions: &mut 
 
 pub fn show(screen: &Screen, editor: &Editor, document: &Document) {
     let (scale, painter, ink) = (screen.ctx.pixels_per_point(), screen.painter(), editor.ink());
-    let place = |pixel: DVec2| screen.viewport.min + vec2(pixel.x as f32, pixel.y as f32) / scale;
+    let place = |pixel| screen.position(pixel);
     for PlacedLabel { text, pin, end, leftwards } in document.place_labels(screen.view, scale.into()) {
         let (align, side) = if leftwards { (Align2::RIGHT_CENTER, -5.0) } else { (Align2::LEFT_CENTER, 5.0) };
         let galley = painter.layout_no_wrap(text, FontId::proportional(LABEL_TEXT_SIZE as f32), to_egui(ink));

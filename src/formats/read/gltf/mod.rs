@@ -330,7 +330,7 @@ impl Scene<'_, '_> {
             let uvs = uvs.map(|own| {
                 vertices.map(|vertex| surface.uv_map.transform_point2(DVec2::from(own.row(vertex)).as_vec2()))
             });
-            look.uvs.set(triangle, uvs.filter(|uvs| uvs.iter().all(|uv| uv.is_finite())));
+            look.set_uvs(triangle, uvs);
             look.texture_of.set(triangle, surface.texture);
             look.normals.set(
                 triangle,

@@ -71,11 +71,8 @@ pub fn read(bytes: Vec<u8>, import: &mut Import) -> Result<(), Fault> {
                         let (triangle, vertices) = (soup.triangles.len(), corners.map(|corner| face[corner]));
                         let corners = corners.map(|corner| start + corner);
                         soup.triangles.push(vertices.map(|vertex| first_vertex + vertex));
-                        let uvs = run
-                            .has_uvs
-                            .then(|| corners.map(uv))
-                            .filter(|uvs| uvs.iter().all(|uv| uv.is_finite()));
-                        look.uvs.set(triangle, uvs);
+                        let uvs = run.has_uvs.then(|| corners.map(uv));
+                        let has_uvs = look.set_uvs(triangle, uvs);
                         look.normals.set(
                             triangle,
                             run.has_normals.then(|| {
@@ -83,7 +80,7 @@ pub fn read(bytes: Vec<u8>, import: &mut Import) -> Result<(), Fault> {
                             }),
                         );
                         // As in Blender, a texture takes the place of other colours, and does not multiply them.
-                        match surface.texture.filter(|_| uvs.is_some()) {
+                        match surface.texture.filter(|_| has_uvs) {
                             Some(texture) => look.texture_of.set(triangle, Some(texture)),
                             None => {
                                 let own = (!colors.is_empty())

@@ -148,15 +148,13 @@ pub fn read(bytes: Vec<u8>, import: &mut Import) -> Result<(), Fault> {
                 let uvs = own_uvs
                     .map(|uvs| corners.map(|corner| DVec2::from(uvs[corner])))
                     .or(vertex_uvs.as_ref().map(|uvs| vertices.map(|vertex| uvs[vertex])));
-                let uvs = uvs
-                    .map(|uvs| uvs.map(|uv| Vec2::new(uv.x as f32, 1.0 - uv.y as f32)))
-                    .filter(|uvs| uvs.iter().all(|uv| uv.is_finite()));
-                look.uvs.set(triangle, uvs);
+                let uvs = uvs.map(|uvs| uvs.map(|uv| Vec2::new(uv.x as f32, 1.0 - uv.y as f32)));
+                let has_uvs = look.set_uvs(triangle, uvs);
                 look.normals.set(
                     triangle,
                     normals.as_ref().map(|normals| vertices.map(|vertex| normals[vertex].as_vec3())),
                 );
-                match textures.get(page).copied().flatten().filter(|_| uvs.is_some()) {
+                match textures.get(page).copied().flatten().filter(|_| has_uvs) {
                     Some(texture) => look.texture_of.set(triangle, Some(texture)),
                     None => {
                         // As in Blender, colours on vertices come before those on faces.
