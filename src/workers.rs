@@ -65,3 +65,11 @@ pub fn map<T: Sync, R: Send>(items: &[T], least: usize, make: &(impl Fn(&T) -> R
     all.extend(rest);
     all
 }
+
+/// Stays awake for a moment, until something that another thread is working on is `done`. It takes up no other work.
+pub fn spin_until(done: impl Fn() -> bool) {
+    let mut start = None;
+    while !done() && start.get_or_insert_with(Instant::now).elapsed() < LINGER {
+        std::hint::spin_loop();
+    }
+}

@@ -49,7 +49,11 @@ pub fn seeing(bench: &mut Bench) -> Result {
         ("an SVG drawing", "a.svg", false),
     ] {
         let render = format!("Render(path: {:?}, cpu: {cpu})", painted.with_file_name(file));
-        bench.time(name, |_| Ok(()), |bench| bench.script(&render))?;
+        bench.time(
+            name,
+            |bench| bench.script("Navigate(Orbit(degrees: (0.01, 0)))"),
+            |bench| bench.script(&render),
+        )?;
     }
     bench.script("Navigate(Zoom(factor: 4, at: (640, 400)))")?;
     bench.draw(None)?;

@@ -12,7 +12,8 @@ use crate::{
     color::{PAINTS, Srgb},
     lanes::vectorized,
     mesh::Mesh,
-    tree::{Brick, BrickId, BrickKey, Detail, Filter, Level, Scout, Texels, Tree},
+    tree::{Brick, BrickId, BrickKey, Detail, Filter, Level, Texels, Tree},
+    workers,
 };
 
 /// What a preview may read while the composite is being rewritten.
@@ -181,16 +182,6 @@ impl Canvas {
         self.tree.leaves(&self.detail, with_normals, most, reaches)
     }
 
-    /// See [`Tree::scout`].
-    pub fn scout(&self, reaches: impl Fn(BrickKey) -> bool + Sync) -> Scout {
-        self.tree.scout(&self.detail, reaches)
-    }
-
-    /// See [`Tree::adopt`].
-    pub fn adopt(&mut self, scouted: Tree) -> Vec<Option<BrickId>> {
-        self.tree.adopt(scouted)
-    }
-
     /// Shows paint that is not in a layer yet, on bricks in the order of [`Self::bricks_within`].
     /// [`Self::keep_preview`] or [`Self::flatten`] must follow for each brick that `shade` changes.
     pub fn preview<State: Companion>(
@@ -198,10 +189,36 @@ impl Canvas {
         bricks: &mut [(BrickId, State)],
         shade: impl Fn(&mut State, &Brick, &Under, &mut Blender) -> Shaded + Sync,
     ) {
-        let stack = Stack::new(self.base_color, &self.layers);
-        self.composite.repaint((&mut self.tree, &self.detail), bricks, |state, (tree, id), blender| {
-            shade(state, &tree[id], &Under { stack, tree, detail: &self.detail }, blender)
-        });
+        self.preview_scouting(bricks, shade, None::<fn(&Tree) -> (Tree, ())>);
+    }
+
+    /// The same, while another thread may [`Tree::scout`]. The tree adopts what that finds.
+    pub fn preview_scouting<State: Companion, Found: Send>(
+        &mut self,
+        bricks: &mut [(BrickId, State)],
+        shade: impl Fn(&mut State, &Brick, &Under, &mut Blender) -> Shaded + Sync,
+        scout: Option<impl FnOnce(&Tree) -> (Tree, Found) + Send>,
+    ) -> Option<Found> {
+        let under = Under {
+            stack: Stack::new(self.base_color, &self.layers),
+            tree: &self.tree,
+            detail: &self.detail,
+        };
+        let mut repaint = || {
+            self.composite.repaint((under.tree, under.detail), bricks, |state, brick, blender| {
+                shade(state, brick, &under, blender)
+            })
+        };
+        let (rim, found) = match scout {
+            None => (repaint(), None),
+            Some(scout) => {
+                let (rim, (scouted, found)) = workers::join(repaint, || scout(under.tree));
+                self.tree.adopt(scouted);
+                (rim, Some(found))
+            }
+        };
+        self.composite.finish_rim(&mut self.tree, &rim);
+        found
     }
 
     /// Puts previewed bricks into their channel, and returns what takes them back. Each comes with

@@ -10,7 +10,7 @@ use crate::{
     color::Texel,
     lanes::*,
     memory::prefetch,
-    tree::{BrickBuffer, BrickId, BrickKey, Detail, Tree},
+    tree::{Brick, BrickBuffer, BrickId, BrickKey, Detail, Tree},
     workers,
 };
 
@@ -60,13 +60,14 @@ struct Pass<'a, Shade> {
 
 impl Composite {
     /// Lets `shade` rewrite leaves, in parallel, and brings the coarser levels and the rim up to date. Each brick comes
-    /// with state of the caller's own, in [`BrickKey::depth_first`] order. None may lie under another.
-    pub fn repaint<State: Companion>(
+    /// with state of the caller's own, in [`BrickKey::depth_first`] order. None may lie under another. What it returns is for [`Self::finish_rim`].
+    #[must_use]
+    pub(super) fn repaint<State: Companion>(
         &mut self,
-        (tree, detail): (&mut Tree, &Detail),
+        (tree, detail): (&Tree, &Detail),
         bricks: &mut [(BrickId, State)],
-        shade: impl Fn(&mut State, (&Tree, BrickId), &mut Blender) -> Shaded + Sync,
-    ) {
+        shade: impl Fn(&mut State, &Brick, &mut Blender) -> Shaded + Sync,
+    ) -> Vec<(BrickKey, i8)> {
         let mut drafts = self.draft(tree, bricks);
         let longest = (drafts.len() / (8 * rayon::current_num_threads())).max(PLACES_PER_TASK);
         Pass { tree, detail, background: self.background(), shade, longest }.share(&mut drafts);
@@ -77,7 +78,7 @@ impl Composite {
                 self.check_in((tree, id.sheet(1)), (second, changed[1]), &mut pending);
             }
         }
-        self.finish_rim(tree, &pending);
+        pending
     }
 
     fn draft<'a, State>(&mut self, tree: &Tree, bricks: &'a mut [(BrickId, State)]) -> Vec<Draft<'a, State>> {
@@ -124,7 +125,7 @@ impl<Shade> Pass<'_, Shade> {
     /// `drafts` are whole subtrees.
     fn share<State: Companion>(&self, drafts: &mut [Draft<State>])
     where
-        Shade: Fn(&mut State, (&Tree, BrickId), &mut Blender) -> Shaded + Sync,
+        Shade: Fn(&mut State, &Brick, &mut Blender) -> Shaded + Sync,
     {
         let count = drafts.len();
         if count <= self.longest {
@@ -146,7 +147,7 @@ impl<Shade> Pass<'_, Shade> {
     /// Those before `start` are done.
     fn work<State: Companion>(&self, drafts: &mut [Draft<State>], start: usize)
     where
-        Shade: Fn(&mut State, (&Tree, BrickId), &mut Blender) -> Shaded,
+        Shade: Fn(&mut State, &Brick, &mut Blender) -> Shaded,
     {
         thread_local! {
             /// Clearing a new one takes as long as shading several bricks.
@@ -163,7 +164,7 @@ impl<Shade> Pass<'_, Shade> {
             }
             let Draft { id, sheets, changed, size, leaves, .. } = draft;
             for (id, state) in leaves.iter_mut() {
-                let (shaded, brick) = ((self.shade)(state, (self.tree, *id), blender), &self.tree[*id]);
+                let (shaded, brick) = ((self.shade)(state, &self.tree[*id], blender), &self.tree[*id]);
                 let (sheet, values) =
                     (brick.key.sheet(), (&blender.flat, u8::from(shaded == Shaded::Painted)));
                 changed[sheet] = shaded != Shaded::Unchanged

@@ -142,6 +142,10 @@ impl Applicator {
     /// Whether any of a brick is left by the planes and the stencils.
     #[inline(always)]
     pub fn may_paint(&self, key: BrickKey) -> bool {
+        self.recipe.cutaway.clip.planes.is_empty() && self.recipe.stencils.is_empty() || self.is_left(key)
+    }
+
+    fn is_left(&self, key: BrickKey) -> bool {
         let (cutaway, (min, max), margin) =
             (&self.recipe.cutaway, key.bounds(), CELL_DIAGONAL * key.level().texel());
         let all_there = cutaway.clip.planes.is_empty() || cutaway.treatments.is_some() && !self.inside;

@@ -1,6 +1,6 @@
 //! A stroke or a fill on one canvas, from its first imprint to the change that undoes it.
 
-use std::{mem, sync::Arc};
+use std::mem;
 
 use glam::{Vec3, Vec3A};
 use rayon::prelude::*;
@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     lanes::vectorized,
-    layers::{Canvas, Change, Delta, Mark, Patch, Shaded, Target, TooLarge, Trail},
+    layers::{Blender, Canvas, Change, Delta, Mark, Patch, Shaded, Target, TooLarge, Trail, Under},
     progress::Progress,
     tree::{Brick, BrickId, BrickKey, Level, Tree},
     workers,
@@ -30,13 +30,10 @@ const WET_CHANNELS: usize = 3;
 /// A brick of the inside has so many times the texels of one on a surface.
 const SOLID_BRICK: usize = 8;
 
-/// A scout's bricks, and its leaves laid out.
-type Scouted = (Tree, Vec<(BrickId, Box<WetBrick>)>);
-
 /// The composite shows a stroke as it goes. The layer takes it only at the end, so a save that
 /// begins meanwhile sees none of it, and cancelling loses nothing.
 pub struct Stroke {
-    applicator: Arc<Applicator>,
+    applicator: Applicator,
     bricks: WetBricks,
     trail: Trail,
     /// What undoes its refining.
@@ -52,7 +49,7 @@ impl Stroke {
     pub fn new(canvas: &Canvas, recipe: Recipe, first: Imprint) -> Self {
         let carried = vec![None; recipe.copies.len()];
         Self {
-            applicator: Applicator::new(canvas, recipe, first).into(),
+            applicator: Applicator::new(canvas, recipe, first),
             bricks: WetBricks::default(),
             trail: Trail::default(),
             refined: Patch::default(),
@@ -94,61 +91,31 @@ impl Stroke {
             self.prepare(canvas, imprints)?;
             let ids =
                 self.leaves(canvas, WET_CHANNELS, |key| imprints.iter().any(|imprint| imprint.reaches(key)))?;
-            match self.scout(canvas, imprints) {
-                None => self.paint(canvas, ids, imprints),
-                Some(scout) => {
-                    let ((), (tree, ahead)) = workers::join(|| self.paint(canvas, ids, imprints), scout);
-                    let adopted = canvas.adopt(tree);
-                    for (id, wet) in
-                        ahead.into_iter().filter_map(|(id, wet)| Some((adopted[id.index()]?, wet)))
-                    {
-                        self.bricks.add(id, wet);
-                    }
-                }
-            }
+            self.paint(canvas, ids, imprints);
         }
         Ok(())
     }
 
-    /// What voxelises the surface that the brush is heading for, and lays it out, if any of it is new. In a
-    /// frame of a small brush, that is all that another thread can well be given.
-    fn scout(
-        &mut self,
-        canvas: &Canvas,
-        imprints: &[Imprint],
-    ) -> Option<impl FnOnce() -> Scouted + Send + use<>> {
+    /// The last imprint, and a guess at the next, if new surface may lie there.
+    fn heading(&mut self, level: Level, imprints: &[Imprint]) -> Option<[Imprint; 2]> {
         let last = *imprints.iter().rfind(|imprint| imprint.copy == 0)?;
         let step = last.dab.center - mem::replace(&mut self.end, last.dab.center);
         let dab =
             Dab { center: last.dab.center + (step * AHEAD.0).clamp_length_max(last.radius), ..last.dab };
-        let ahead = Imprint { dab, radius: last.radius + AHEAD.1 * canvas.level().texel(), ..last };
-        let (applicator, level) = (Arc::clone(&self.applicator), canvas.level());
-        let most = applicator.recipe.room.bricks(WET_CHANNELS).saturating_sub(self.bricks.ids.len());
-        if step == Vec3::ZERO || applicator.inside || applicator.recipe.least_level > level {
-            return None;
-        }
-        let reaches = move |applicator: &Applicator, key| {
-            ahead.reaches(key) && !last.encloses(key) && applicator.may_paint(key)
-        };
-        let scout = canvas.scout(|key| reaches(&applicator, key));
-        (!scout.is_idle()).then_some(move || {
-            let reacher = applicator.reacher(0, level);
-            let (tree, leaves) = scout.run(reacher.needs_normals(), most, |key| reaches(&applicator, key));
-            let ahead = workers::map(&leaves, LAID_OUT_PER_TASK, &|&id| {
-                (id, Box::new(WetBrick::ahead(&applicator, &tree[id])))
-            });
-            (tree, ahead)
-        })
+        let next = Imprint { dab, radius: last.radius + AHEAD.1 * level.texel(), ..last };
+        (step != Vec3::ZERO && !self.applicator.inside && self.applicator.recipe.least_level <= level)
+            .then_some([last, next])
     }
 
     fn paint(&mut self, canvas: &mut Canvas, ids: Vec<BrickId>, imprints: &[Imprint]) {
+        let (level, heading) = (canvas.level(), self.heading(canvas.level(), imprints));
         let mut touched = self.bricks.lend(&ids);
         let smears = self.applicator.recipe.ink.smears();
         if smears {
             imprints.iter().for_each(|imprint| self.smear(canvas, &mut touched, imprint));
         }
-        let (applicator, imprints) = (&*self.applicator, if smears { &[] } else { imprints });
-        canvas.preview(&mut touched, |wet, brick, under, blender| {
+        let (applicator, imprints) = (&self.applicator, if smears { &[] } else { imprints });
+        let shade = |wet: &mut Box<WetBrick>, brick: &Brick, under: &Under, blender: &mut Blender| {
             vectorized!(simd => {
                 for imprint in imprints {
                     if imprints.len() == 1 || imprint.reaches(brick.key) {
@@ -157,7 +124,23 @@ impl Stroke {
                 }
                 wet.show(simd, applicator, (brick, under), blender)
             })
+        };
+        // In a frame of a small brush, this is all that another thread can well be given.
+        let most = applicator.recipe.room.bricks(WET_CHANNELS).saturating_sub(self.bricks.ids.len());
+        let scout = heading.map(|[last, next]| {
+            move |tree: &Tree| {
+                let reaches = |key| next.reaches(key) & !last.encloses(key) && applicator.may_paint(key);
+                let (scouted, leaves) =
+                    tree.scout(level, (applicator.recipe.reach != Reach::Through, most), reaches);
+                let lay_out =
+                    |&id: &BrickId| (scouted[id].key, Box::new(WetBrick::ahead(applicator, &scouted[id])));
+                let ahead = workers::map(&leaves, LAID_OUT_PER_TASK, &lay_out);
+                (scouted, ahead)
+            }
         });
+        for (key, wet) in canvas.preview_scouting(&mut touched, shade, scout).into_iter().flatten() {
+            self.bricks.add(canvas.tree().find(key).expect("it was just adopted"), wet);
+        }
         self.trail.note(ids.iter().map(|&id| canvas.tree()[id].key));
         self.bricks.give_back(touched);
     }

@@ -40,11 +40,10 @@ impl WetBricks {
         ids.iter().map(lend).collect()
     }
 
+    /// One that is new.
     pub fn add(&mut self, id: BrickId, wet: Box<WetBrick>) {
-        if self.slot(id).is_none() {
-            *self.slot(id) = Some(wet);
-            self.ids.push(id);
-        }
+        *self.slot(id) = Some(wet);
+        self.ids.push(id);
     }
 
     pub fn give_back(&mut self, lent: Vec<(BrickId, Box<WetBrick>)>) {

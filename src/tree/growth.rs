@@ -12,37 +12,10 @@ const LEAVES_PER_TASK: usize = 256;
 const ENOUGH_TO_FORESEE: usize = 4096;
 
 /// What lies under some places, in [`BrickKey::depth_first`] order.
-#[derive(Default)]
 struct Survey {
     leaves: Vec<BrickId>,
     /// Where it could not go on.
     missing: Vec<BrickKey>,
-}
-
-/// Voxelises places that a tree lacks, apart from it, so that it can be painted meanwhile.
-pub struct Scout {
-    tree: Tree,
-    /// They have surface, and their parents are in the other tree.
-    places: Vec<BrickKey>,
-    /// A refined place is never missing.
-    detail: Detail,
-}
-
-impl Scout {
-    pub fn is_idle(&self) -> bool {
-        self.places.is_empty()
-    }
-
-    /// [`Tree::leaves`] under its places, in a tree that [`Tree::adopt`] takes.
-    pub fn run(
-        mut self,
-        with_normals: bool,
-        most: usize,
-        reaches: impl Fn(BrickKey) -> bool + Sync,
-    ) -> (Tree, Vec<BrickId>) {
-        let leaves = self.tree.grow_under(self.places, &self.detail, (with_normals, most), &reaches);
-        (self.tree, leaves.unwrap_or_default())
-    }
 }
 
 impl Tree {
@@ -130,15 +103,22 @@ impl Tree {
         detail: &Detail,
         reaches: &(impl Fn(BrickKey) -> bool + Sync),
     ) -> Survey {
-        let (mut found, mut pending) = (Survey::default(), Vec::with_capacity(64));
+        let (mut found, mut pending) = (
+            Survey { leaves: Vec::with_capacity(LEAVES_PER_TASK), missing: Vec::new() },
+            Vec::with_capacity(64),
+        );
         pending.extend(places.iter().rev());
         while let Some(place) = pending.pop() {
             match self.ids.get(&place) {
                 None => found.missing.push(place),
                 Some(&id) if detail.is_inner(place) => {
-                    let first = pending.len();
-                    self.children(id).filter(|&child| reaches(child)).for_each(|child| pending.push(child));
-                    pending[first..].reverse();
+                    // Whether a child is reached cannot be foreseen, so this does not branch on it.
+                    let (mut reached, mut count) = ([place; 8], 0);
+                    for child in self.children(id) {
+                        reached[7 - count % 8] = child;
+                        count += usize::from(reaches(child));
+                    }
+                    pending.extend_from_slice(&reached[8 - count..]);
                 }
                 Some(&id) => {
                     self.sheets(id).filter(|&id| self[id].texels() > 0).for_each(|id| found.leaves.push(id))
@@ -182,36 +162,27 @@ impl Tree {
         Some(leaves)
     }
 
-    /// Finds the highest places that [`Self::leaves`] would have to voxelise.
-    pub fn scout(&self, detail: &Detail, reaches: impl Fn(BrickKey) -> bool + Sync) -> Scout {
-        let detail = Detail::uniform(detail.base());
-        Scout {
-            tree: self.empty(),
-            places: self.survey(&[BrickKey::ROOT], &detail, &reaches).missing,
-            detail,
-        }
+    /// Voxelises what [`Self::leaves`] would have to, but into a tree of its own, so that this one can be painted meanwhile.
+    /// It gives that, with its leaves.
+    pub fn scout(
+        &self,
+        base: Level,
+        limits: (bool, usize),
+        reaches: impl Fn(BrickKey) -> bool + Sync,
+    ) -> (Self, Vec<BrickId>) {
+        // A refined place is never missing.
+        let (detail, mut scouted) = (Detail::uniform(base), self.empty());
+        let missing = self.survey(&[BrickKey::ROOT], &detail, &reaches).missing;
+        let leaves = scouted.grow_under(missing, &detail, limits, &reaches);
+        (scouted, leaves.unwrap_or_default())
     }
 
-    /// Takes over a scout's bricks, and gives each one's id here, unless its place was taken meanwhile by another mask.
-    pub fn adopt(&mut self, scouted: Self) -> Vec<Option<BrickId>> {
-        let (mut ids, mut bricks) = (Vec::with_capacity(scouted.bricks.len()), scouted.bricks.into_iter());
-        while let Some(first) = bricks.next() {
-            let (place, wall) = (first.key, first.wall);
-            let both = std::iter::once(first).chain(bricks.by_ref().take(usize::from(wall.is_some())));
-            match self.ids.get(&place).copied() {
-                // The rim has come there, and needed no normals.
-                Some(_) => ids.extend(both.map(|own| {
-                    let id = self.find(own.key).filter(|&id| self[id].mask == own.mask)?;
-                    self.bricks[id.index()].normals = own.normals;
-                    Some(id)
-                })),
-                None => {
-                    let first = self.push(place, both);
-                    ids.extend(self.sheets(first).map(Some));
-                }
-            }
-        }
-        ids
+    /// Takes over what was scouted. It must not have grown since.
+    pub fn adopt(&mut self, scouted: Self) {
+        let first = self.bricks.len() as u32;
+        self.ids.extend(scouted.ids.into_iter().map(|(place, id)| (place, BrickId(first + id.0))));
+        self.bricks.extend(scouted.bricks);
+        self.texels += scouted.texels;
     }
 
     /// Adds missing places in the given order, in which siblings should be together.

@@ -24,7 +24,6 @@ pub use self::{
     brick::{Brick, Sheets},
     detail::Detail,
     filter::Filter,
-    growth::Scout,
     key::{BRICK_SIDE, BRICK_TEXELS, BrickKey, Level},
     mask::{Mask, Neighbours},
     normal::{Normalx16, PackedNormal},
@@ -152,14 +151,12 @@ impl Tree {
 
     /// Adds a place whose masks are known, unless it is there already. Returns the id of sheet 0.
     pub fn insert(&mut self, place: BrickKey, sheets: Sheets) -> BrickId {
-        self.ids.get(&place).copied().unwrap_or_else(|| self.push(place, sheets.into_bricks(place)))
-    }
-
-    fn push(&mut self, place: BrickKey, sheets: impl Iterator<Item = Brick>) -> BrickId {
-        let first = BrickId(self.bricks.len() as u32);
-        self.bricks.extend(sheets.inspect(|brick| self.texels += brick.texels()));
-        self.ids.insert(place, first);
-        first
+        *self.ids.entry(place).or_insert_with(|| {
+            let first = self.bricks.len();
+            self.bricks.extend(sheets.into_bricks(place));
+            self.texels += self.bricks[first..].iter().map(Brick::texels).sum::<usize>();
+            BrickId(first as u32)
+        })
     }
 
     /// The masks at a brick's place, as [`Self::insert`] takes them.

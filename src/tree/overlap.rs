@@ -6,6 +6,7 @@
 
 use glam::{DVec2, DVec3, Vec3, Vec3A, Vec3Swizzles};
 
+use super::BRICK_TEXELS;
 use crate::{lanes::*, mesh::Bundle};
 
 /// A texel's box is enlarged by this, in the unit cube: enough to cover rounding, so that a
@@ -30,11 +31,14 @@ pub enum Footprint {
 }
 
 impl Footprint {
-    /// Calls `visit` with each texel's place, `64z + 8y + x`.
+    pub const PLACES: usize = 2 * BRICK_TEXELS;
+
+    /// Calls `visit` with each texel's place, `64z + 8y + x`, and some more times with places beyond the brick, which are
+    /// under [`Self::PLACES`]. How many texels a small triangle has cannot be foreseen, and a wrong guess costs more.
     #[inline(always)]
-    pub fn for_each(self, mut visit: impl FnMut(usize)) {
-        const STEPS: [u8; 32] = {
-            let (mut steps, mut bit) = ([0; 32], 0);
+    pub fn for_each_padded(self, mut visit: impl FnMut(usize)) {
+        const STEPS: [u16; 33] = {
+            let (mut steps, mut bit) = ([BRICK_TEXELS as u16; 33], 0);
             while bit < 27 {
                 steps[bit as usize] = bit / 9 * 64 + bit / 3 % 3 * 8 + bit % 3;
                 bit += 1;
@@ -50,12 +54,23 @@ impl Footprint {
                     }
                 }
             }
-            Self::Small(first, bits) => {
-                for bit in set_bits(bits.into()) {
-                    visit(first + usize::from(STEPS[bit % 32]));
+            Self::Small(first, mut bits) => {
+                while bits != 0 {
+                    for _ in 0..5 {
+                        visit(first + usize::from(STEPS[bits.trailing_zeros() as usize]));
+                        bits &= bits.wrapping_sub(1);
+                    }
                 }
             }
         }
+    }
+
+    /// The same with only its own.
+    #[inline(always)]
+    pub fn for_each(self, mut visit: impl FnMut(usize)) {
+        self.for_each_padded(inlined!(|place| if place < BRICK_TEXELS {
+            visit(place)
+        }));
     }
 }
 

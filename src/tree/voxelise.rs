@@ -88,7 +88,7 @@ pub fn normals(mesh: &Mesh, brick: &Brick) -> Normals {
 
 /// For each texel, at `64z + 8y + x`, the sum of the normals of the faces that touch it. The fourth number is
 /// below zero where faces stand back to back.
-struct NormalSums([Vec4; BRICK_TEXELS]);
+struct NormalSums([Vec4; Footprint::PLACES]);
 
 impl Default for NormalSums {
     #[inline(always)]
@@ -107,7 +107,9 @@ impl NormalSums {
             gentle &= first.get_or_insert(normal).dot(normal) > GENTLE;
             let forwards = normal.extend(0.0);
             match gentle {
-                true => footprint.for_each(inlined!(|place| self.0[place % BRICK_TEXELS] += forwards)),
+                true => {
+                    footprint.for_each_padded(inlined!(|place| self.0[place % Footprint::PLACES] += forwards))
+                }
                 false => footprint.for_each(inlined!(|place| self.add(place, normal))),
             }
         });

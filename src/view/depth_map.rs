@@ -19,6 +19,7 @@ use crate::{
     lanes::*,
     mesh::{Bvh, Halfspace, Mesh},
     section::Cutaway,
+    workers,
 };
 
 /// The side of a pixel in perspective, in texels, is at most this, and more than half of it.
@@ -139,6 +140,9 @@ impl DepthMap {
 
     fn tile(&self, key: TileKey) -> SharedTile {
         let known = self.tiles.read().expect("no holder panics").get(&key).cloned();
+        if let Some(tile) = &known {
+            workers::spin_until(|| tile.get().is_some());
+        }
         let tile = known.unwrap_or_else(|| {
             Arc::clone(self.tiles.write().expect("no holder panics").entry(key).or_default())
         });

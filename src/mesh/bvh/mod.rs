@@ -200,18 +200,22 @@ impl<'a> Walk<'a> {
     /// The next bundle that is reached through those boxes of each node that `enter` gives.
     #[inline(always)]
     pub fn next(&mut self, mut enter: impl FnMut(&Boxes) -> Lanes) -> Option<&'a Bundle> {
+        let rest = |lanes: Lanes| lanes & lanes.wrapping_sub(1);
         loop {
             while self.here.1 == 0 {
                 self.depth = self.depth.checked_sub(1)?;
                 self.here = self.above[self.depth];
             }
             let number = self.here.0 + self.here.1.trailing_zeros();
-            self.here.1 &= self.here.1 - 1;
-            self.bvh.prefetch(self.here.0, self.here.1);
+            self.here.1 = rest(self.here.1);
+            self.bvh.prefetch(self.here.0, rest(self.here.1));
             let Some(node) = self.bvh.node(number) else { return Some(&self.bvh.bundles[number as usize]) };
             self.above[self.depth] = self.here;
             self.depth += usize::from(self.here.1 != 0);
             self.here = (node.first, enter(node));
+            // It keeps two boxes ahead of itself.
+            self.bvh.prefetch(node.first, self.here.1);
+            self.bvh.prefetch(node.first, rest(self.here.1));
         }
     }
 }
