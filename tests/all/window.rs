@@ -107,6 +107,12 @@ impl Window {
         self.settle();
     }
 
+    /// With no system picker, the offer gives way to the typed path by itself, in whichever frame that is found out.
+    fn type_a_path_instead(&mut self) {
+        self.0.query_by_label("Type a path instead").inspect(|offer| offer.click_accesskit());
+        self.settle();
+    }
+
     fn drop_file(&mut self, path: PathBuf) {
         self.0.input_mut().dropped_files.push(Arc::new(Dropped(path)));
         self.settle();
@@ -510,9 +516,7 @@ fn an_export_asks_before_it_replaces_a_file_and_filaments_are_previewed_in_its_t
     window.key(Modifiers::COMMAND | Modifiers::SHIFT, Key::E);
     for (answer, kept) in [("Cancel", true), ("Replace", false)] {
         window.click("Export…");
-        if window.shows("Type a path instead") {
-            window.click("Type a path instead");
-        }
+        window.type_a_path_instead();
         window.key(Modifiers::NONE, Key::Enter);
         assert!(window.shows("ball_painted.glb"));
         window.click(answer);
