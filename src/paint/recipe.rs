@@ -97,6 +97,10 @@ impl Applicator {
         }
     }
 
+    pub fn needs_normals(&self) -> bool {
+        self.recipe.reach != Reach::Through
+    }
+
     /// A brick's texels, each with how far a copy's paint reaches it. There are none if it reaches none.
     pub fn lay_out(&self, brick: &Brick, copy: usize) -> Box<[Run]> {
         let (reacher, mut stencils) = (self.reacher(copy, brick.key.level()), self.recipe.stencils.iter());

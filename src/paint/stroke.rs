@@ -6,7 +6,7 @@ use glam::{Vec3, Vec3A};
 use rayon::prelude::*;
 
 use super::{
-    Cloner, Dab, Imprint, Ink, Reach, Recipe, recipe::Applicator, smear::Pickup, wet_brick::WetBrick,
+    Cloner, Dab, Imprint, Ink, Recipe, recipe::Applicator, smear::Pickup, wet_brick::WetBrick,
     wet_bricks::WetBricks,
 };
 use crate::{
@@ -130,8 +130,7 @@ impl Stroke {
         let scout = heading.map(|[last, next]| {
             move |tree: &Tree| {
                 let reaches = |key| next.reaches(key) & !last.encloses(key) && applicator.may_paint(key);
-                let (scouted, leaves) =
-                    tree.scout(level, (applicator.recipe.reach != Reach::Through, most), reaches);
+                let (scouted, leaves) = tree.scout(level, (applicator.needs_normals(), most), reaches);
                 let lay_out =
                     |&id: &BrickId| (scouted[id].key, Box::new(WetBrick::ahead(applicator, &scouted[id])));
                 let ahead = workers::map(&leaves, LAID_OUT_PER_TASK, &lay_out);
@@ -175,10 +174,10 @@ impl Stroke {
         reaches: impl Fn(BrickKey) -> bool + Sync,
     ) -> Result<Vec<BrickId>, TooLarge> {
         let (applicator, inside, room) =
-            (&self.applicator, canvas.tree().is_solid(), self.applicator.recipe.room);
+            (&self.applicator, self.applicator.inside, self.applicator.recipe.room);
         let most = room.bricks(channels) / if inside { SOLID_BRICK } else { 1 };
-        let with_normals = applicator.recipe.reach != Reach::Through;
-        let ids = canvas.bricks_within(with_normals, most, |key| reaches(key) && applicator.may_paint(key));
+        let ids = canvas
+            .bricks_within(applicator.needs_normals(), most, |key| reaches(key) && applicator.may_paint(key));
         ids.filter(|_| self.bricks.ids.len() + self.refined.refined.len() <= most).ok_or(TooLarge(room))
     }
 

@@ -20,7 +20,7 @@ use crate::{
     tree::Tree,
 };
 
-/// A triangle has two nodes of the BVH.
+/// The BVH has a copy of each triangle's corners, and boxes over those.
 const TRIANGLE_GROWTH: usize = 6;
 
 pub fn read(text: &str, room: Room, progress: &Progress) -> Result<Opened, Fault> {
