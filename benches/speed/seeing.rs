@@ -3,7 +3,7 @@
 use glam::{DVec2, DVec3};
 use octopaint::{editor::Command, view::Pose};
 
-use super::{Bench, Result, SIZE, Wait};
+use super::{Bench, Result, SIZE, Wait, features::SHADINGS};
 
 fn frame(bench: &mut Bench, name: &str) -> Result<f64> {
     bench.measure(name, |bench| bench.script("Navigate(Orbit(degrees: (0.01, 0)))"), |bench| bench.draw(None))
@@ -17,11 +17,10 @@ fn open_portal(bench: &mut Bench, at: DVec3, pixel: DVec2) -> Result {
         view.camera,
         (f64::from(SIZE.element_product()) / 10.0).sqrt() * view.pixel_size(view.camera.distance()),
     );
-    let frame = Pose {
-        center: view.point_at(pixel, camera.distance()),
-        normal: -camera.forward(),
-        up: camera.axes().y_axis,
-    };
+    let center = view.point_at(pixel, camera.distance());
+    let frame = Pose { center, normal: camera.towards_eye(center), up: camera.axes().y_axis };
+    // Away from the middle of the picture, one that faces the eye looks larger.
+    let side = side * frame.normal.dot(-camera.forward()).sqrt();
     bench.apply(Command::Portal { frame, twin, width: side, height: side, portal: Some(0) })
 }
 
@@ -37,8 +36,7 @@ pub fn seeing(bench: &mut Bench) -> Result {
         println!("{:>66.2} x plain", frame(bench, &format!("with a portal {place}, onto {way}"))? / plain);
         bench.script("RemovePortal")?;
     }
-    for shading in ["Clay", "Unpainted", "XRay", "WireOnPaint", "Wireframe", "Lines", "DashedLines", "Shaded"]
-    {
+    for shading in SHADINGS {
         bench.script(&format!("Display(shading: {shading})"))?;
         frame(bench, &format!("a whole frame, {shading}"))?;
     }

@@ -16,6 +16,9 @@ const WIREFRAME = 11u;
 // And those after it.
 const LINES = 13u;
 
+// Whether a skin's shader is to seem to discard. `src/render/surface.rs` says why.
+override LATE_DEPTH = false;
+
 struct Model {
     clip_from_cube: mat4x4f,
     // Its unit is the cube's side.

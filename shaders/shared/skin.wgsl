@@ -25,7 +25,7 @@ fn fragment(in: Varyings, @builtin(front_facing) front: bool) -> @location(0) ve
     let position = in.at_centroid.xyz / in.at_centroid.w;
     let across = dpdx(in.at_center);
     let down = dpdy(in.at_center);
-    if CLIPPED && is_cut_away(position) {
+    if (CLIPPED && is_cut_away(position)) || (LATE_DEPTH && in.clip.x < 0.0) {
         discard;
     }
     let side = select(-1.0, 1.0, front);

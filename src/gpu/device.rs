@@ -25,6 +25,8 @@ pub struct Gpu {
     pub queue: wgpu::Queue,
     /// The adapter's.
     pub name: String,
+    /// Whether it is the CPU in disguise.
+    pub is_software: bool,
     /// The first, after which nothing on the device can be trusted.
     failure: Arc<OnceLock<GpuError>>,
     /// Where work is kept in place of being submitted.
@@ -71,7 +73,8 @@ impl Gpu {
                 other => GpuError::Lost(other.to_string()),
             });
         }));
-        Self { device, queue, name: adapter.get_info().name, failure, held: None }
+        let wgpu::AdapterInfo { name, device_type, .. } = adapter.get_info();
+        Self { device, queue, name, is_software: device_type == wgpu::DeviceType::Cpu, failure, held: None }
     }
 
     pub fn check(&self) -> Result<(), GpuError> {

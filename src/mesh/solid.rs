@@ -209,20 +209,28 @@ impl Solid {
         }
     }
 
+    /// How often each shell winds round a point, if the row from there along X crosses it at all.
+    fn windings(&self, mesh: &Mesh, point: DVec3) -> FxHashMap<usize, i32> {
+        let mut windings = FxHashMap::default();
+        let on_row = |min: Vec3A, max: Vec3A| (min.y.into()..=max.y.into()).contains(&point.y);
+        self.for_each_crossing(mesh, Halfspace::through(point, DVec3::Z), on_row, |[a, b], shell, _| {
+            if (a.y > point.y) != (b.y > point.y) && a.lerp(b, (point.y - a.y) / (b.y - a.y)).x > point.x {
+                *windings.entry(shell).or_default() += if b.y > point.y { 1 } else { -1 };
+            }
+        });
+        windings
+    }
+
+    /// Whether any shell goes round a point of the cube.
+    pub fn encloses(&self, mesh: &Mesh, point: DVec3) -> bool {
+        self.windings(mesh, point).into_values().any(|winding| winding != 0)
+    }
+
     /// The larger shells that hold this one, from the smallest.
     fn containers(&self, mesh: &Mesh, inner: &Shell) -> Vec<usize> {
         let mut votes = FxHashMap::<usize, usize>::default();
-        for &probe in &inner.probes {
-            let mut odd = FxHashMap::<usize, bool>::default();
-            let on_row = |min: Vec3A, max: Vec3A| (min.y.into()..=max.y.into()).contains(&probe.y);
-            self.for_each_crossing(mesh, Halfspace::through(probe, DVec3::Z), on_row, |[a, b], shell, _| {
-                if (a.y > probe.y) != (b.y > probe.y) && a.lerp(b, (probe.y - a.y) / (b.y - a.y)).x > probe.x
-                {
-                    *odd.entry(shell).or_default() ^= true;
-                }
-            });
-            odd.into_iter()
-                .for_each(|(shell, inside)| *votes.entry(shell).or_default() += usize::from(inside));
+        for (shell, winding) in inner.probes.iter().flat_map(|&probe| self.windings(mesh, probe)) {
+            *votes.entry(shell).or_default() += usize::from(winding % 2 != 0);
         }
         let holds = |&(index, votes): &(usize, usize)| {
             let outer = &self.shells[index];

@@ -2,6 +2,7 @@
 
 mod backdrop;
 mod caps;
+mod culling;
 mod distant;
 mod flat;
 mod geometry;

@@ -9,13 +9,12 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::{
-    DistantSkin, Frame, Geometry, ModelGroups, Region, Scene, Shading, geometry::Cluster,
-    model_groups::matrices, pipeline::PipelineSpec,
+    DistantSkin, Frame, Geometry, ModelGroups, Region, Scene, Shading,
+    culling::{hides_its_backs, shown},
+    model_groups::matrices,
+    pipeline::{PipelineSpec, on_level},
 };
-use crate::{
-    document::Document,
-    gpu::{Gpu, shaders},
-};
+use crate::gpu::{Gpu, shaders};
 
 /// So many triangles' indices fit into a buffer.
 const SORTED_PER_BUFFER: usize = 1 << 23;
@@ -46,43 +45,6 @@ pub struct SurfacePass {
     pipelines: FxHashMap<Variant, wgpu::RenderPipeline>,
 }
 
-/// The clusters of a model that may show, from the nearest, each with whether a plane may cross it.
-fn shown<'a>(
-    (frame, region): (&Frame, Region),
-    document: &Document,
-    model: usize,
-    geometry: &'a Geometry,
-) -> Vec<(bool, &'a Cluster)> {
-    let (clip, (view_from_cube, clip_from_cube)) =
-        (&document.cutaway(model).clip, matrices(frame, document.models()[model].mesh().fit()));
-    let may_show = region.culler(&frame.view, clip_from_cube);
-    let shown = geometry.clusters.iter().filter_map(|cluster| {
-        let (kept, cut) = if cluster.uncut { (true, false) } else { clip.sides_of(cluster.bounds) };
-        (kept && (!frame.culling || may_show(cluster.bounds))).then_some((cut, cluster))
-    });
-    let (mut shown, height) = (shown.collect::<Vec<_>>(), |cluster: &Cluster| {
-        view_from_cube.transform_point3(cluster.bounds.center()).z
-    });
-    shown.sort_by(|a, b| height(b.1).total_cmp(&height(a.1)));
-    shown
-}
-
-/// Whether no back of a face can be seen: the model is closed and well wound, and neither a section nor the
-/// eye's own near plane opens it.
-fn hides_its_backs(frame: &Frame, document: &Document, model: usize) -> bool {
-    let (mesh, cutaway) = (document.models()[model].mesh(), document.cutaway(model));
-    let is_whole = cutaway.clip.planes.is_empty() && cutaway.treatments.is_none();
-    let is_ahead = |limit| {
-        let limit = mesh.fit().halfspace_to_cube(limit);
-        mesh.bvh().find(|min, max| limit.heights(min.as_dvec3(), max.as_dvec3()).1 >= 0.0).next().is_none()
-    };
-    frame.culling
-        && frame.shading != Shading::BackFaces
-        && is_whole
-        && mesh.is_known_to_be_watertight()
-        && frame.view.camera.front_limits().all(is_ahead)
-}
-
 impl SurfacePass {
     pub fn new(gpu: &Gpu) -> Self {
         Self {
@@ -104,9 +66,18 @@ impl SurfacePass {
             } else {
                 wgpu::PrimitiveTopology::TriangleList
             };
+            // Mesa's software driver shades all sixteen pixels of each block that a triangle touches, hidden or not. Where it
+            // must test the depth after shading, it skips the half of a block that the triangle misses. It must if the shader
+            // may discard and the stencil may be written.
+            let late_depth = gpu.is_software && source == Source::Tree;
             PipelineSpec {
+                stencil: on_level([wgpu::StencilOperation::Keep; 2], late_depth.into()),
                 buffers: &Geometry::LAYOUTS[..1 + extra],
-                constants: &[("SHADING", f64::from(shading as u8)), ("CLIPPED", f64::from(clipped))],
+                constants: &[
+                    ("SHADING", f64::from(shading as u8)),
+                    ("CLIPPED", f64::from(clipped)),
+                    ("LATE_DEPTH", f64::from(late_depth)),
+                ],
                 primitive: wgpu::PrimitiveState {
                     topology,
                     cull_mode: fronts_only.then_some(wgpu::Face::Back),
@@ -137,7 +108,7 @@ impl SurfacePass {
                 .and_then(|own| own.shown(frame, scene.document.models()[model].mesh().fit()));
             let (geometry, source) =
                 distant.map_or((geometry, Source::Tree), |(own, _)| (own, Source::Texture));
-            let fronts_only = hides_its_backs(frame, scene.document, model);
+            let fronts_only = hides_its_backs((frame, region), scene.document, model);
             groups.bind(pass, model, false);
             let (camera, fit) = (&frame.view.camera, scene.document.models()[model].mesh().fit());
             let (eye, forward) = (fit.to_cube(camera.eye), fit.direction_to_cube(camera.forward()));

@@ -135,9 +135,14 @@ impl Camera {
 
     /// What is far enough ahead to be seen: beyond the near plane, and beyond any gate.
     pub fn front_limits(&self) -> impl Iterator<Item = Halfspace> + use<> {
+        [self.near_limit()].into_iter().chain(self.gate)
+    }
+
+    /// What is beyond the near plane.
+    pub fn near_limit(&self) -> Halfspace {
         // A little further, so that what is left has a pixel despite rounding.
         let near = self.eye + self.forward() * (self.near() + 1e-9 * self.distance());
-        [Halfspace::through(near, -self.forward())].into_iter().chain(self.gate)
+        Halfspace::through(near, -self.forward())
     }
 
     /// The depth before which nothing is drawn or hit.

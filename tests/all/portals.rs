@@ -274,12 +274,23 @@ fn culling_spares_most_of_a_close_view_and_never_changes_a_picture() {
         ("Camera(eye: (0, 0, 1.4), target: (0, 0, 1))", all / 4),
         ("Camera(eye: (3, 1, 7), target: (1, 0, 0))", 2 * all),
         ("Camera(eye: (0.1, 0, 0.2), target: (1, 0.3, 0))", all / 2),
+        // The near plane cuts the ball, but only outside the picture.
+        ("Camera(eye: (0, 0, 1.2), target: (0, 2, -0.1))", all / 8),
         ("Camera(eye: (0, 0, 1.001), target: (0, 0, -3))", all),
         (
             "Camera(eye: (2.4, 0, 5), target: (2.4, 0, 0), ortho_height: 1), Portal(frame: ((2.4, 0, 1), (0, 0, 1), (0, 1, 0)), twin: ((0, 0, 0), (0, 1, 0), (1, 0, 0)), width: 0.5, height: 0.5)",
             all,
         ),
         ("Camera(eye: (3, 1, 7), target: (1, 0, 0)), Section(plane: 2), Caps(opacity: 0.3)", 3 * all),
+        // The gate cuts the ball beside the window, and then across it.
+        (
+            "RemoveSection(plane: 2), Camera(eye: (2.4, 0, 5), target: (2.4, 0, 0), ortho_height: 1), RemovePortal, Portal(frame: ((2.4, 0, 1), (0, 0, 1), (0, 1, 0)), twin: ((1.1, 0, 0.8), (0, 0, -1), (0, 1, 0)), width: 0.5, height: 0.5)",
+            all / 4,
+        ),
+        (
+            "RemovePortal, Portal(frame: ((2.4, 0, 1), (0, 0, 1), (0, 1, 0)), twin: ((0.8, 0, 0.8), (0, 0, -1), (0, 1, 0)), width: 0.5, height: 0.5)",
+            all / 4,
+        ),
     ] {
         studio.run(scene);
         for shading in ["Shaded", "XRay", "WireOnPaint", "DashedLines"] {

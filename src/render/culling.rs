@@ -1,0 +1,48 @@
+//! Which clusters of a model can show in a region, and whether their backs can.
+
+use super::{Frame, Geometry, Region, Shading, geometry::Cluster, model_groups::matrices};
+use crate::{document::Document, mesh::Bounds};
+
+/// The clusters of a model that may show, from the nearest, each with whether a plane may cross it.
+pub fn shown<'a>(
+    (frame, region): (&Frame, Region),
+    document: &Document,
+    model: usize,
+    geometry: &'a Geometry,
+) -> Vec<(bool, &'a Cluster)> {
+    let (clip, (view_from_cube, clip_from_cube)) =
+        (&document.cutaway(model).clip, matrices(frame, document.models()[model].mesh().fit()));
+    let may_show = region.culler(&frame.view, clip_from_cube);
+    let shown = geometry.clusters.iter().filter_map(|cluster| {
+        let (kept, cut) = if cluster.uncut { (true, false) } else { clip.sides_of(cluster.bounds) };
+        (kept && (!frame.culling || may_show(cluster.bounds))).then_some((cut, cluster))
+    });
+    let (mut shown, height) = (shown.collect::<Vec<_>>(), |cluster: &Cluster| {
+        view_from_cube.transform_point3(cluster.bounds.center()).z
+    });
+    shown.sort_by(|a, b| height(b.1).total_cmp(&height(a.1)));
+    shown
+}
+
+/// Whether no back of a face can be the first thing that a ray meets: the model is closed, well wound and not cut, and
+/// all rays of the region set out from outside it. They start on one flat patch, of the near plane or of a portal's
+/// gate. If no triangle comes near that patch, it is all outside when one of its points is.
+pub fn hides_its_backs((frame, region): (&Frame, Region), document: &Document, model: usize) -> bool {
+    let (mesh, cutaway) = (document.models()[model].mesh(), document.cutaway(model));
+    let is_whole = cutaway.clip.planes.is_empty() && cutaway.treatments.is_none();
+    if !(frame.culling && frame.shading != Shading::BackFaces && is_whole && mesh.is_known_to_be_watertight())
+    {
+        return false;
+    }
+    let (view, fit) = (&frame.view, mesh.fit());
+    let front = fit.halfspace_to_cube(view.camera.gate.unwrap_or(view.camera.near_limit()));
+    let may_show = region.culler(view, matrices(frame, fit).1);
+    let is_at_front = |min: glam::Vec3A, max: glam::Vec3A| {
+        front.may_cross(min, max) && may_show(Bounds(min.as_dvec3(), max.as_dvec3()))
+    };
+    let ray = view.ray((region.min + region.max).as_dvec2() / 2.0);
+    let (start, way) = (fit.to_cube(ray.origin), fit.direction_to_cube(ray.direction));
+    front.normal.dot(way) < 0.0
+        && mesh.bvh().find(is_at_front).next().is_none()
+        && !mesh.solid().encloses(mesh, start - way * front.height(start) / front.normal.dot(way))
+}
