@@ -17,7 +17,7 @@ thread_local! {
 }
 
 /// Helps the other threads until it is `done`, or has found nothing to do for a moment.
-fn linger(done: impl Fn() -> bool) {
+pub fn linger(done: impl Fn() -> bool) {
     let (before, mut last_work) = (LINGERING.replace(true), None);
     while !done() {
         match rayon::yield_now() {

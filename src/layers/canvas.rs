@@ -13,7 +13,6 @@ use crate::{
     lanes::vectorized,
     mesh::Mesh,
     tree::{Brick, BrickId, BrickKey, Detail, Filter, Level, Texels, Tree},
-    workers,
 };
 
 /// What a preview may read while the composite is being rewritten.
@@ -172,6 +171,11 @@ impl Canvas {
         self.tree.grow(keys);
     }
 
+    /// See [`Tree::adopt`].
+    pub fn adopt(&mut self, scouted: Tree) {
+        self.tree.adopt(scouted);
+    }
+
     /// [`Tree::leaves`] of its own detail.
     pub fn bricks_within(
         &mut self,
@@ -189,36 +193,15 @@ impl Canvas {
         bricks: &mut [(BrickId, State)],
         shade: impl Fn(&mut State, &Brick, &Under, &mut Blender) -> Shaded + Sync,
     ) {
-        self.preview_scouting(bricks, shade, None::<fn(&Tree) -> (Tree, ())>);
-    }
-
-    /// The same, while another thread may [`Tree::scout`]. The tree adopts what that finds.
-    pub fn preview_scouting<State: Companion, Found: Send>(
-        &mut self,
-        bricks: &mut [(BrickId, State)],
-        shade: impl Fn(&mut State, &Brick, &Under, &mut Blender) -> Shaded + Sync,
-        scout: Option<impl FnOnce(&Tree) -> (Tree, Found) + Send>,
-    ) -> Option<Found> {
         let under = Under {
             stack: Stack::new(self.base_color, &self.layers),
             tree: &self.tree,
             detail: &self.detail,
         };
-        let mut repaint = || {
-            self.composite.repaint((under.tree, under.detail), bricks, |state, brick, blender| {
-                shade(state, brick, &under, blender)
-            })
-        };
-        let (rim, found) = match scout {
-            None => (repaint(), None),
-            Some(scout) => {
-                let (rim, (scouted, found)) = workers::join(repaint, || scout(under.tree));
-                self.tree.adopt(scouted);
-                (rim, Some(found))
-            }
-        };
+        let rim = self.composite.repaint((under.tree, under.detail), bricks, |state, brick, blender| {
+            shade(state, brick, &under, blender)
+        });
         self.composite.finish_rim(&mut self.tree, &rim);
-        found
     }
 
     /// Puts previewed bricks into their channel, and returns what takes them back. Each comes with

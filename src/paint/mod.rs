@@ -15,6 +15,7 @@ mod reach;
 mod recipe;
 mod relief;
 mod run;
+mod scout;
 mod similar;
 mod smear;
 mod stamper;

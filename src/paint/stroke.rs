@@ -1,29 +1,24 @@
 //! A stroke or a fill on one canvas, from its first imprint to the change that undoes it.
 
-use std::mem;
+use std::{mem, sync::Arc};
 
 use glam::{Vec3, Vec3A};
 use rayon::prelude::*;
 
 use super::{
-    Cloner, Dab, Imprint, Ink, Recipe, recipe::Applicator, smear::Pickup, wet_brick::WetBrick,
+    Cloner, Dab, Imprint, Ink, Recipe, recipe::Applicator, scout::Scout, smear::Pickup, wet_brick::WetBrick,
     wet_bricks::WetBricks,
 };
 use crate::{
     lanes::vectorized,
     layers::{Blender, Canvas, Change, Delta, Mark, Patch, Shaded, Target, TooLarge, Trail, Under},
     progress::Progress,
-    tree::{Brick, BrickId, BrickKey, Level, Tree},
-    workers,
+    tree::{Brick, BrickId, BrickKey, Level},
 };
 
 /// Each brick tests each imprint of a batch, so a long path is painted in pieces.
 const IMPRINTS_PER_BATCH: usize = 64;
 const BRICKS_PER_TASK: usize = 128;
-/// Laying a brick out may draw a tile of the depth map.
-const LAID_OUT_PER_TASK: usize = 4;
-/// The surface is voxelised ahead of the brush by so many times its last step, and for a turn, so many texels round.
-const AHEAD: (f32, f32) = (1.5, 2.0);
 const BRICKS_PER_FLOOD: usize = 4096;
 /// A wet brick takes as much memory as so many dry ones in a channel.
 const WET_CHANNELS: usize = 3;
@@ -33,15 +28,14 @@ const SOLID_BRICK: usize = 8;
 /// The composite shows a stroke as it goes. The layer takes it only at the end, so a save that
 /// begins meanwhile sees none of it, and cancelling loses nothing.
 pub struct Stroke {
-    applicator: Applicator,
+    applicator: Arc<Applicator>,
     bricks: WetBricks,
     trail: Trail,
     /// What undoes its refining.
     refined: Patch,
     /// For each copy, what a smudge has picked up.
     carried: Vec<Option<Pickup>>,
-    /// The middle of its newest imprint.
-    end: Vec3,
+    scout: Scout,
 }
 
 impl Stroke {
@@ -49,12 +43,12 @@ impl Stroke {
     pub fn new(canvas: &Canvas, recipe: Recipe, first: Imprint) -> Self {
         let carried = vec![None; recipe.copies.len()];
         Self {
-            applicator: Applicator::new(canvas, recipe, first),
+            applicator: Arc::new(Applicator::new(canvas, recipe, first)),
+            scout: Scout::new(first.dab.center),
             bricks: WetBricks::default(),
             trail: Trail::default(),
             refined: Patch::default(),
             carried,
-            end: first.dab.center,
         }
     }
 
@@ -88,27 +82,18 @@ impl Stroke {
 
     pub fn add(&mut self, canvas: &mut Canvas, imprints: &[Imprint]) -> Result<(), TooLarge> {
         for imprints in imprints.chunks(IMPRINTS_PER_BATCH) {
+            self.scout.meet(canvas, &mut self.bricks, imprints);
             self.prepare(canvas, imprints)?;
             let ids =
                 self.leaves(canvas, WET_CHANNELS, |key| imprints.iter().any(|imprint| imprint.reaches(key)))?;
+            let most = self.applicator.recipe.room.bricks(WET_CHANNELS).saturating_sub(self.bricks.ids.len());
+            self.scout.send(canvas, &self.applicator, imprints, most);
             self.paint(canvas, ids, imprints);
         }
         Ok(())
     }
 
-    /// The last imprint, and a guess at the next, if new surface may lie there.
-    fn heading(&mut self, level: Level, imprints: &[Imprint]) -> Option<[Imprint; 2]> {
-        let last = *imprints.iter().rfind(|imprint| imprint.copy == 0)?;
-        let step = last.dab.center - mem::replace(&mut self.end, last.dab.center);
-        let dab =
-            Dab { center: last.dab.center + (step * AHEAD.0).clamp_length_max(last.radius), ..last.dab };
-        let next = Imprint { dab, radius: last.radius + AHEAD.1 * level.texel(), ..last };
-        (step != Vec3::ZERO && !self.applicator.inside && self.applicator.recipe.least_level <= level)
-            .then_some([last, next])
-    }
-
     fn paint(&mut self, canvas: &mut Canvas, ids: Vec<BrickId>, imprints: &[Imprint]) {
-        let (level, heading) = (canvas.level(), self.heading(canvas.level(), imprints));
         let mut touched = self.bricks.lend(&ids);
         let smears = self.applicator.recipe.ink.smears();
         if smears {
@@ -125,21 +110,7 @@ impl Stroke {
                 wet.show(simd, applicator, (brick, under), blender)
             })
         };
-        // In a frame of a small brush, this is all that another thread can well be given.
-        let most = applicator.recipe.room.bricks(WET_CHANNELS).saturating_sub(self.bricks.ids.len());
-        let scout = heading.map(|[last, next]| {
-            move |tree: &Tree| {
-                let reaches = |key| next.reaches(key) & !last.encloses(key) && applicator.may_paint(key);
-                let (scouted, leaves) = tree.scout(level, (applicator.needs_normals(), most), reaches);
-                let lay_out =
-                    |&id: &BrickId| (scouted[id].key, Box::new(WetBrick::ahead(applicator, &scouted[id])));
-                let ahead = workers::map(&leaves, LAID_OUT_PER_TASK, &lay_out);
-                (scouted, ahead)
-            }
-        });
-        for (key, wet) in canvas.preview_scouting(&mut touched, shade, scout).into_iter().flatten() {
-            self.bricks.add(canvas.tree().find(key).expect("it was just adopted"), wet);
-        }
+        canvas.preview(&mut touched, shade);
         self.trail.note(ids.iter().map(|&id| canvas.tree()[id].key));
         self.bricks.give_back(touched);
     }

@@ -40,10 +40,12 @@ impl WetBricks {
         ids.iter().map(lend).collect()
     }
 
-    /// One that is new.
-    pub fn add(&mut self, id: BrickId, wet: Box<WetBrick>) {
-        *self.slot(id) = Some(wet);
-        self.ids.push(id);
+    /// It keeps one that it has already.
+    pub fn offer(&mut self, id: BrickId, wet: Box<WetBrick>) {
+        if let slot @ None = self.slot(id) {
+            *slot = Some(wet);
+            self.ids.push(id);
+        }
     }
 
     pub fn give_back(&mut self, lent: Vec<(BrickId, Box<WetBrick>)>) {

@@ -162,27 +162,36 @@ impl Tree {
         Some(leaves)
     }
 
-    /// Voxelises what [`Self::leaves`] would have to, but into a tree of its own, so that this one can be painted meanwhile.
-    /// It gives that, with its leaves.
-    pub fn scout(
-        &self,
-        base: Level,
-        limits: (bool, usize),
-        reaches: impl Fn(BrickKey) -> bool + Sync,
-    ) -> (Self, Vec<BrickId>) {
+    /// The highest missing places on the way to a level's leaves that `reaches` accepts.
+    pub fn frontier(&self, level: Level, reaches: impl Fn(BrickKey) -> bool + Sync) -> Vec<BrickKey> {
         // A refined place is never missing.
-        let (detail, mut scouted) = (Detail::uniform(base), self.empty());
-        let missing = self.survey(&[BrickKey::ROOT], &detail, &reaches).missing;
-        let leaves = scouted.grow_under(missing, &detail, limits, &reaches);
-        (scouted, leaves.unwrap_or_default())
+        self.survey(&[BrickKey::ROOT], &Detail::uniform(level), &reaches).missing
     }
 
-    /// Takes over what was scouted. It must not have grown since.
+    /// Voxelises from another tree's [`Self::frontier`] down, so that one can be painted meanwhile. It gives the leaves.
+    pub fn grow_from(
+        &mut self,
+        frontier: Vec<BrickKey>,
+        level: Level,
+        limits: (bool, usize),
+        reaches: impl Fn(BrickKey) -> bool + Sync,
+    ) -> Vec<BrickId> {
+        self.grow_under(frontier, &Detail::uniform(level), limits, &reaches).unwrap_or_default()
+    }
+
+    /// Takes over the places of such a tree that it still lacks.
     pub fn adopt(&mut self, scouted: Self) {
-        let first = self.bricks.len() as u32;
-        self.ids.extend(scouted.ids.into_iter().map(|(place, id)| (place, BrickId(first + id.0))));
-        self.bricks.extend(scouted.bricks);
-        self.texels += scouted.texels;
+        let mut is_new = false;
+        for brick in scouted.bricks {
+            if brick.key.sheet() == 0 {
+                let id = BrickId(self.bricks.len() as u32);
+                is_new = *self.ids.entry(brick.key).or_insert(id) == id;
+            }
+            if is_new {
+                self.texels += brick.texels();
+                self.bricks.push(brick);
+            }
+        }
     }
 
     /// Adds missing places in the given order, in which siblings should be together.

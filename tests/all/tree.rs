@@ -126,3 +126,22 @@ fn on_a_mesh_far_finer_than_the_texels_a_mask_is_the_same_however_it_is_made() {
         }
     }
 }
+
+#[test]
+fn a_tree_that_has_grown_meanwhile_adopts_only_what_it_lacks() {
+    let (mesh, level) = (Arc::new(slab(ball(), 1.2, 1.21).into_mesh().unwrap()), Level(3));
+    let left = |most: f32| move |key: BrickKey| key.bounds().0.x < most;
+    let mut tree = Tree::new(Arc::clone(&mesh));
+    tree.select(level, false, usize::MAX, left(0.3));
+    let mut scouted = tree.empty();
+    scouted.grow_from(tree.frontier(level, |_| true), level, (true, usize::MAX), |_| true);
+    tree.select(level, false, usize::MAX, left(0.6));
+    tree.adopt(scouted);
+    assert!(tree.frontier(level, |_| true).is_empty());
+
+    let mut direct = Tree::new(mesh);
+    direct.select(level, false, usize::MAX, |_| true);
+    assert!(direct.ids().any(|id| direct[id].wall.is_some()));
+    assert_eq!((tree.brick_count(), tree.texel_count()), (direct.brick_count(), direct.texel_count()));
+    assert!(direct.ids().all(|id| tree[tree.find(direct[id].key).unwrap()].mask == direct[id].mask));
+}
