@@ -1,6 +1,6 @@
 //! Everything that a user can do. `docs/scripts.md` is the reference.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use glam::{DVec2, DVec3, UVec2};
 use serde::Deserialize;
@@ -436,37 +436,6 @@ impl Command {
     /// The whole active layer.
     pub fn fill(color: Option<Srgb>) -> Self {
         Self::Fill { color, only_shown: false }
-    }
-
-    /// Makes a relative path start from `folder`.
-    pub(super) fn anchor_path(&mut self, folder: &Path) {
-        if let Self::Open { path, .. }
-        | Self::Rescue { path }
-        | Self::Recover { path }
-        | Self::Save { path }
-        | Self::Render { path, .. }
-        | Self::Frames { path, .. }
-        | Self::ExportSection { path, .. }
-        | Self::ExportSlices { path, .. }
-        | Self::AddModel { path, .. }
-        | Self::Reload { path: Some(path), .. }
-        | Self::Photo { image: path, .. }
-        | Self::Decal(Decal { image: path, .. }) = self
-        {
-            *path = folder.join(&*path);
-        } else if let Self::Brush(change) = self
-            && let Some(tip) = &mut change.tip
-            && crate::formats::is_picture(Path::new(tip))
-        {
-            *tip = folder.join(&*tip).to_string_lossy().into_owned();
-        } else if let Self::Export(export) = self {
-            [Some(&mut export.path), export.onto.as_mut()]
-                .into_iter()
-                .flatten()
-                .for_each(|path| *path = folder.join(&*path));
-        } else if let Self::Amend(command) = self {
-            command.anchor_path(folder);
-        }
     }
 
     /// Whether a stroke that is under way goes on through this command. Any other ends it first.

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use ron::value::RawValue;
 
-use super::Command;
+use super::{Command, Decal};
 use crate::formats::{Fault, FileError, from_ron, from_script, read_text};
 
 /// A command with its place, for messages.
@@ -56,4 +56,37 @@ pub fn parse_script(text: &str) -> Result<Vec<ScriptLine>, Fault> {
         }
     };
     sources.into_iter().map(parse).collect()
+}
+
+impl Command {
+    /// Makes a relative path start from `folder`.
+    fn anchor_path(&mut self, folder: &Path) {
+        if let Self::Open { path, .. }
+        | Self::Rescue { path }
+        | Self::Recover { path }
+        | Self::Save { path }
+        | Self::Render { path, .. }
+        | Self::Frames { path, .. }
+        | Self::ExportSection { path, .. }
+        | Self::ExportSlices { path, .. }
+        | Self::AddModel { path, .. }
+        | Self::Reload { path: Some(path), .. }
+        | Self::Photo { image: path, .. }
+        | Self::Decal(Decal { image: path, .. }) = self
+        {
+            *path = folder.join(&*path);
+        } else if let Self::Brush(change) = self
+            && let Some(tip) = &mut change.tip
+            && crate::formats::is_picture(Path::new(tip))
+        {
+            *tip = folder.join(&*tip).to_string_lossy().into_owned();
+        } else if let Self::Export(export) = self {
+            [Some(&mut export.path), export.onto.as_mut()]
+                .into_iter()
+                .flatten()
+                .for_each(|path| *path = folder.join(&*path));
+        } else if let Self::Amend(command) = self {
+            command.anchor_path(folder);
+        }
+    }
 }

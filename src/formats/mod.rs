@@ -1,6 +1,7 @@
 //! Files: models, projects, pictures, drawings and settings.
 
 mod atomic;
+mod gl_codes;
 mod open;
 mod pictures;
 pub mod project;

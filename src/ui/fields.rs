@@ -124,15 +124,12 @@ impl Renamer {
         (size, selected, tooltip): (Vec2, bool, &str),
     ) -> (bool, Option<String>) {
         if let Some((_, text)) = self.typing.as_mut().filter(|typing| typing.0 == row) {
-            let TextEditOutput { response, mut state, galley, .. } =
-                TextEdit::singleline(text).min_size(size).desired_width(size.x).show(ui);
-            if response.lost_focus() {
+            let field = TextEdit::singleline(text).min_size(size).desired_width(size.x).show(ui);
+            if field.response.lost_focus() {
                 let kept = !ui.input(|input| input.key_pressed(Key::Escape));
                 return (false, self.finish().filter(|_| kept).map(|(_, name)| name));
-            } else if !response.has_focus() {
-                response.request_focus();
-                state.cursor.set_char_range(Some(CCursorRange::select_all(&galley)));
-                state.store(ui.ctx(), response.id);
+            } else if !field.response.has_focus() {
+                type_over(ui, &field);
             }
             return (false, None);
         }
@@ -247,4 +244,12 @@ pub fn vector(ui: &mut Ui, label: &str, tooltip: &str, vector: &mut DVec3, speed
         }
     });
     *vector != before
+}
+
+/// Gives a text field the focus, with all of its text selected.
+pub fn type_over(ui: &Ui, field: &TextEditOutput) {
+    let mut state = field.state.clone();
+    field.response.request_focus();
+    state.cursor.set_char_range(Some(CCursorRange::select_all(&field.galley)));
+    state.store(ui.ctx(), field.response.id);
 }

@@ -21,7 +21,7 @@ use crate::{
 };
 
 /// The BVH has a copy of each triangle's corners, and boxes over those.
-const TRIANGLE_GROWTH: usize = 6;
+const TRIANGLE_GROWTH: usize = 4;
 
 pub fn read(text: &str, room: Room, progress: &Progress) -> Result<Opened, Fault> {
     load(parse(text)?, room, false, progress)

@@ -7,18 +7,11 @@ use serde_json::{Value, json};
 use super::Files;
 use crate::{
     bake::{Baked, Coat, Textured},
-    formats::Fault,
-    look::Wrap,
+    formats::{
+        Fault,
+        gl_codes::{FLOAT, INDICES, LINEAR, NEAREST, TRILINEAR, UNSIGNED_INT, VERTICES, code_of},
+    },
 };
-
-// The codes are OpenGL's.
-const FLOAT: u32 = 5126;
-const UNSIGNED_INT: u32 = 5125;
-const VERTICES: u32 = 34962;
-const INDICES: u32 = 34963;
-const NEAREST: u32 = 9728;
-const LINEAR: u32 = 9729;
-const TRILINEAR: u32 = 9987;
 
 #[derive(Default, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -130,11 +123,7 @@ impl Root {
                     ))
                 })
             });
-            let [across, down] = texture.wrap.map(|wrap| match wrap {
-                Wrap::Repeat => 10497,
-                Wrap::Mirror => 33648,
-                Wrap::Clamp => 33071,
-            });
+            let [across, down] = texture.wrap.map(code_of);
             let filter = if texture.nearest { NEAREST } else { LINEAR };
             let sampler = add(
                 &mut self.samplers,

@@ -1,11 +1,15 @@
 //! The list of labels, and the labels over the viewport.
 
-use egui::{Align2, FontId, Sides, TextEdit, Ui, text::CCursorRange, text_edit::TextEditOutput, vec2};
+use egui::{Align2, FontId, Sides, TextEdit, Ui, vec2};
 
 use crate::{
     document::{Document, LABEL_TEXT_SIZE, PlacedLabel},
     editor::{Command, Editor},
-    ui::{Action, fields::to_egui, handles::Screen},
+    ui::{
+        Action,
+        fields::{to_egui, type_over},
+        handles::Screen,
+    },
 };
 
 /// A label that is `new` is ready to be typed over.
@@ -17,14 +21,11 @@ pub fn list(ui: &mut Ui, document: &Document, new: Option<usize>, actions: &mut 
     for (index, label) in labels.iter().enumerate() {
         let mut text = label.text.clone();
         let field = |ui: &mut Ui| {
-            let TextEditOutput { response, mut state, galley, .. } =
-                TextEdit::singleline(&mut text).desired_width(ui.available_width()).show(ui);
+            let field = TextEdit::singleline(&mut text).desired_width(ui.available_width()).show(ui);
             if new == Some(index) {
-                response.request_focus();
-                state.cursor.set_char_range(Some(CCursorRange::select_all(&galley)));
-                state.store(ui.ctx(), response.id);
+                type_over(ui, &field);
             }
-            response.changed()
+            field.response.changed()
         };
         let (changed, removed) =
             Sides::new().shrink_left().show(ui, field, |ui| ui.button("Remove").clicked());

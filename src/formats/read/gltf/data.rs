@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     formats::{
-        Fault,
+        Fault, gl_codes,
         read::{SideFiles, fault_in},
     },
     look::Page,
@@ -156,12 +156,12 @@ impl<'a> Data<'a> {
             }};
         }
         Ok(match kind.component_type {
-            5120 => all!(i8, i8::MAX),
-            5121 => all!(u8, u8::MAX),
-            5122 => all!(i16, i16::MAX),
-            5123 => all!(u16, u16::MAX),
-            5125 => all!(u32, 1),
-            5126 => all!(f32, 1),
+            gl_codes::BYTE => all!(i8, i8::MAX),
+            gl_codes::UNSIGNED_BYTE => all!(u8, u8::MAX),
+            gl_codes::SHORT => all!(i16, i16::MAX),
+            gl_codes::UNSIGNED_SHORT => all!(u16, u16::MAX),
+            gl_codes::UNSIGNED_INT => all!(u32, 1),
+            gl_codes::FLOAT => all!(f32, 1),
             _ => None,
         })
     }

@@ -14,8 +14,9 @@ use self::{
 use super::{Import, NOT_FINITE, SideFiles, fault_in, polygon};
 use crate::{
     color::Srgb,
+    formats::gl_codes,
     formats::{Fault, text::decode},
-    look::{Texture, Wrap},
+    look::Texture,
     mesh::Unit,
 };
 
@@ -242,14 +243,9 @@ impl Scene<'_, '_> {
             let page = self.data.page(image, &mut self.import.sides)?;
             self.pages.insert(image, page.map(|page| self.import.add_page(page)));
         }
-        // The codes are OpenGL's.
         let sampler = texture.sampler.and_then(|sampler| self.root.samplers.get(sampler));
-        let wrap = sampler.map_or([0; 2], |own| [own.wrap_s, own.wrap_t]).map(|code| match code {
-            33071 => Wrap::Clamp,
-            33648 => Wrap::Mirror,
-            _ => Wrap::Repeat,
-        });
-        let nearest = sampler.is_some_and(|own| own.mag_filter == 9728);
+        let wrap = sampler.map_or([0; 2], |own| [own.wrap_s, own.wrap_t]).map(gl_codes::wrap_of);
+        let nearest = sampler.is_some_and(|own| own.mag_filter == gl_codes::NEAREST);
         surface.texture =
             self.pages[&image].map(|page| self.import.look.intern(Texture { page, wrap, nearest }));
         Ok(surface)
