@@ -10,9 +10,11 @@ use octopaint::{
 };
 use serde_json::Value;
 
-use super::{Bench, Result};
+use super::{
+    Bench, Result,
+    features::{self, TEXTURE},
+};
 
-const TEXTURE: u32 = 4096;
 const CROWD: (u32, u32) = (10, 5);
 
 /// One run, since it takes seconds. None if it is not installed.
@@ -93,34 +95,16 @@ pub fn readers(bench: &mut Bench) -> Result {
 pub fn exports(bench: &mut Bench) -> Result {
     let painted = &bench.painted()?;
     bench.apply(Command::open(painted))?;
-    let (size, onto) =
-        (format!("texture_size: {TEXTURE}"), format!("texture_size: 2048, onto: {:?}", bench.model));
-    let path = |name: &str| painted.with_file_name(name);
-    for (name, file, options) in [
-        ("GLB at 4096", "a.glb", &*size),
-        ("OBJ at 4096", "a.obj", &size),
-        ("PLY", "a.ply", ""),
-        ("3MF", "a.3mf", ""),
-        ("GLB at 2048, onto itself with normals", "b.glb", &onto),
+    let folder = bench.folder.clone();
+    let path = |name: &str| folder.join(name);
+    for (planes, exports) in [
+        ("", features::exports(bench, &folder)),
+        ("Section(plane: 0), Section(plane: 1)", features::cut_exports(&folder)),
     ] {
-        bench.time(
-            &format!("export {name}"),
-            |_| Ok(()),
-            |bench| bench.script(&format!("Export(path: {:?}, {options})", path(file))),
-        )?;
-    }
-    bench.script("Section(plane: 0), Section(plane: 1)")?;
-    bench.time(
-        "export GLB at 4096, cut by two planes",
-        |_| Ok(()),
-        |bench| bench.script(&format!("Export(path: {:?}, {size}, cut: true)", path("c.glb"))),
-    )?;
-
-    for (name, command) in [
-        ("a section as SVG", format!("ExportSection(plane: 0, path: {:?})", path("a.svg"))),
-        ("slices at 256", format!("ExportSlices(path: {:?}, resolution: 256)", path("slices"))),
-    ] {
-        bench.time(&format!("export {name}"), |_| Ok(()), |bench| bench.script(&command))?;
+        bench.script(planes)?;
+        for (name, export) in exports {
+            bench.time(&name, |_| Ok(()), |bench| bench.script(&export))?;
+        }
     }
 
     let open = Command::Open { path: path("a.glb"), resolution: Some(2048), branching: None };

@@ -1,9 +1,11 @@
 //! Times what a user waits for: `cargo bench --bench speed -- [MODEL...] [GROUP...]`. A model is an OBJ file, or the
 //! name of a generated one. By default it takes every generated model and every group, and it ends with the longest
-//! waits. Each figure is the least of several runs, through the editor's own commands or the window's frame loop.
+//! waits. A figure is the least of several runs through the editor's own commands, or one through the window's frame loop.
 
+mod app;
 mod bench;
 mod exchange;
+mod features;
 mod frames;
 mod growth;
 mod kit;

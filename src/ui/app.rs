@@ -98,7 +98,7 @@ impl App {
         if failure.is_none() {
             app.files.offer_recovery(app.folders.recovery.as_deref());
         }
-        app.perform(ctx, first.map(|command| Action::Leave(Departure::By(command))));
+        first.into_iter().for_each(|command| app.ask(ctx, command));
         app
     }
 
@@ -119,6 +119,25 @@ impl App {
     /// Whether a file is being opened or saved.
     pub fn is_busy(&self) -> bool {
         self.files.running().is_some()
+    }
+
+    /// What it is telling the user has gone wrong.
+    pub fn trouble(&self) -> Option<&str> {
+        self.files.failure().or(self.status.warning())
+    }
+
+    /// Takes a command as it would from one of its own controls.
+    pub fn ask(&mut self, ctx: &egui::Context, command: Command) {
+        use Command::*;
+        match command {
+            Open { .. } | OpenSample { .. } | Rescue { .. } | Recover { .. } | Close => {
+                self.perform(ctx, [Action::Leave(Departure::By(command))])
+            }
+            Save { .. } | Export(_) | ExportSection { .. } | ExportSlices { .. } => {
+                self.files.start(&mut self.editor, command)
+            }
+            _ => self.perform(ctx, [command.into()]),
+        }
     }
 
     fn perform(&mut self, ctx: &egui::Context, actions: impl IntoIterator<Item = Action>) {

@@ -98,6 +98,10 @@ impl FileFlow {
         self.prompt.is_some() || self.holds_the_document() && !self.is_finishing_colors()
     }
 
+    pub fn failure(&self) -> Option<&str> {
+        if let Some(Prompt::Failure(message)) = &self.prompt { Some(message) } else { None }
+    }
+
     pub fn is_finishing_colors(&self) -> bool {
         self.running.as_ref().is_some_and(|running| running.is_sequel)
     }

@@ -29,6 +29,10 @@ impl StatusBar {
         self.post(ctx, text, theme::WARNING);
     }
 
+    pub fn warning(&self) -> Option<&str> {
+        self.notice.as_ref().filter(|(_, color, _)| *color == theme::WARNING).map(|(text, ..)| &**text)
+    }
+
     fn post(&mut self, ctx: &Context, text: String, color: Color32) {
         self.notice = Some((text, color, ctx.input(|input| input.time) + NOTICE_SECONDS));
     }

@@ -1,135 +1,15 @@
 //! The whole app, driven by pointer and key events.
 
-use std::{
-    path::{Path, PathBuf},
-    sync::Arc,
-    time::Duration,
-};
+mod harness;
 
-use egui::{Event, Key, Modifiers, PointerButton, Pos2, Vec2, vec2};
-use egui_kittest::{
-    Harness,
-    kittest::{Queryable, by},
-};
-use octopaint::{
-    editor::{Command, Editor},
-    formats::settings::Folders,
-    render::Shading,
-    ui::App,
-    view::UpAxis,
-};
+use std::time::Duration;
 
+use egui::{Event, Key, Modifiers, PointerButton, Vec2, vec2};
+use egui_kittest::kittest::Queryable;
+use octopaint::{editor::Command, formats::settings::Folders, render::Shading, view::UpAxis};
+
+use self::harness::Window;
 use crate::support::*;
-
-struct Window(Harness<'static, App>);
-
-#[derive(Debug)]
-struct Dropped(PathBuf);
-
-impl egui::DroppedFile for Dropped {
-    fn path(&self) -> &Path {
-        &self.0
-    }
-
-    fn bytes(&self) -> Result<Vec<u8>, String> {
-        std::fs::read(&self.0).map_err(|error| error.to_string())
-    }
-}
-
-impl Window {
-    fn open(file: Option<PathBuf>) -> Self {
-        Self::open_with(Folders::default(), file)
-    }
-
-    fn open_with(folders: Folders, file: Option<PathBuf>) -> Self {
-        let builder = Harness::builder().with_size([1000.0, 760.0]).with_render_cursor(false).wgpu();
-        let mut window = Self(builder.build_eframe(|context| {
-            App::new(
-                context,
-                Editor::new(None).with_recovery(folders.recovery.clone()),
-                folders,
-                file.map(Command::open),
-            )
-        }));
-        window.settle();
-        window
-    }
-
-    /// A white ball in a saved project, which `studio` holds too.
-    fn with_ball() -> (Self, Studio) {
-        let mut studio = Studio::with(&ball(), 256);
-        studio.run(r#"Save(path: "$/ball.ron")"#);
-        (Self::open(Some(studio.path("ball.ron"))), studio)
-    }
-
-    fn settle(&mut self) {
-        self.0.run_steps(2);
-        while self.0.state().is_busy() {
-            std::thread::sleep(Duration::from_millis(5));
-            self.0.step();
-        }
-        self.0.run_steps(3);
-    }
-
-    fn editor(&self) -> &Editor {
-        self.0.state().editor()
-    }
-
-    fn at(&self, from_middle: Vec2) -> Pos2 {
-        self.0.state().viewport_rect().center() + from_middle
-    }
-
-    /// All in one frame, as on a slow machine.
-    fn drag(&mut self, button: PointerButton, modifiers: Modifiers, path: &[Vec2]) {
-        let path: Vec<Pos2> = path.iter().map(|&offset| self.at(offset)).collect();
-        let click = |pos, pressed| Event::PointerButton { pos, button, pressed, modifiers };
-        let events = &mut self.0.input_mut().events;
-        events.extend([Event::PointerMoved(path[0]), click(path[0], true)]);
-        events.extend(path.iter().copied().map(Event::PointerMoved));
-        events.extend([click(path[path.len() - 1], false), Event::PointerGone]);
-        self.settle();
-    }
-
-    fn paint(&mut self, path: &[Vec2]) {
-        self.drag(PointerButton::Primary, Modifiers::NONE, path);
-    }
-
-    fn key(&mut self, modifiers: Modifiers, key: Key) {
-        self.0.key_press_modifiers(modifiers, key);
-        self.settle();
-    }
-
-    fn click(&mut self, label: &str) {
-        let control = || by().label(label).predicate(|node| node.role() != egui::Role::Label);
-        self.0.get(control()).scroll_to_me();
-        self.0.run_steps(8);
-        self.0.get(control()).click();
-        self.settle();
-    }
-
-    /// With no system picker, the offer gives way to the typed path by itself, in whichever frame that is found out.
-    fn type_a_path_instead(&mut self) {
-        self.0.query_by_label("Type a path instead").inspect(|offer| offer.click_accesskit());
-        self.settle();
-    }
-
-    fn drop_file(&mut self, path: PathBuf) {
-        self.0.input_mut().dropped_files.push(Arc::new(Dropped(path)));
-        self.settle();
-    }
-
-    fn shows(&self, text: &str) -> bool {
-        self.0.query_all_by_label_contains(text).next().is_some()
-    }
-
-    /// On the screen.
-    fn colors<const N: usize>(&mut self, offsets: [Vec2; N]) -> [[u8; 3]; N] {
-        let screen = self.0.render().unwrap();
-        offsets
-            .map(|offset| self.at(offset))
-            .map(|at| screen[(at.x as u32, at.y as u32)].0[..3].try_into().unwrap())
-    }
-}
 
 #[test]
 fn open_paint_undo_save_and_find_it_again() {
@@ -652,4 +532,24 @@ fn what_is_typed_after_a_label_is_pinned_is_its_text() {
     window.key(Modifiers::NONE, Key::A);
     let document = window.editor().document().unwrap();
     assert!(document.setup().labels[0].text == "Cup wall" && !document.active_model().skin.is_alpha_locked());
+}
+
+#[test]
+fn a_command_that_is_asked_for_goes_the_way_of_a_control_s() {
+    let (mut window, studio) = Window::with_ball();
+    let ask = |window: &mut Window, command| {
+        let ctx = window.0.ctx.clone();
+        window.0.state_mut().ask(&ctx, command);
+        window.settle();
+        window.0.state().trouble().map(str::to_owned)
+    };
+    assert_eq!(ask(&mut window, Command::fill(None)), None);
+    ask(&mut window, Command::Close);
+    window.click("Cancel");
+    assert!(window.editor().has_unsaved_work());
+
+    assert_eq!(ask(&mut window, Command::Save { path: studio.path("again.ron") }), None);
+    assert!(window.shows("Saved again.ron"));
+    assert!(ask(&mut window, Command::SelectModel { model: 9 }).unwrap().contains("model 9"));
+    assert!(ask(&mut window, Command::open(studio.path("missing.obj"))).unwrap().contains("no such file"));
 }
