@@ -54,6 +54,15 @@ impl Reacher {
         !matches!(self, Self::Everything)
     }
 
+    /// Gets ready for a ball, given in texels.
+    pub fn look_ahead(&self, center: Vec3, radius: f32) {
+        if let Self::Eye(eye) = self
+            && let Some(depths) = &eye.depths
+        {
+            depths.draw_ahead(center.into(), radius);
+        }
+    }
+
     pub fn new(
         reach: Reach,
         camera: Option<&Camera>,

@@ -116,6 +116,12 @@ impl Applicator {
         })
     }
 
+    /// Works out what the eye sees under an imprint, which needs none of its bricks.
+    pub fn look_ahead(&self, imprint: &Imprint, level: Level) {
+        let texels = level.resolution() as f32;
+        self.reacher(imprint.copy, level).look_ahead(imprint.dab.center * texels, imprint.radius * texels);
+    }
+
     /// A copy is seen by a copy of the eye.
     #[inline]
     pub fn reacher(&self, copy: usize, level: Level) -> &Reacher {

@@ -15,7 +15,7 @@ use glam::Vec3;
 use super::{Dab, Imprint, recipe::Applicator, wet_brick::WetBrick, wet_bricks::WetBricks};
 use crate::{
     layers::Canvas,
-    tree::{BrickId, BrickKey, Tree},
+    tree::{BrickId, BrickKey, Level, Tree},
     workers,
 };
 
@@ -43,8 +43,23 @@ fn newest(imprints: &[Imprint]) -> Option<Imprint> {
     imprints.iter().rfind(|imprint| imprint.copy == 0).copied()
 }
 
+/// Whether the stroke paints a surface on the canvas's own level.
+fn helps(applicator: &Applicator, level: Level) -> bool {
+    !applicator.inside && applicator.recipe.least_level <= level
+}
+
+/// On a panic rayon would abort. This way the stroke meets the same fault itself, where the window can keep the work safe.
+fn set_off(work: impl FnOnce() + Send + 'static) {
+    rayon::spawn(|| drop(catch_unwind(AssertUnwindSafe(work))));
+}
+
 impl Scout {
-    pub fn new(start: Vec3) -> Self {
+    /// The stroke's first imprint has to wait for the coarse levels one by one, so its depths are drawn meanwhile.
+    pub fn new(canvas: &Canvas, applicator: &Arc<Applicator>, first: Imprint) -> Self {
+        let (level, start, applicator) = (canvas.level(), first.dab.center, Arc::clone(applicator));
+        if helps(&applicator, level) {
+            set_off(move || applicator.look_ahead(&first, level));
+        }
         Self { end: start, step: Vec3::ZERO, ready: start, errand: None }
     }
 
@@ -70,8 +85,7 @@ impl Scout {
     /// Sends it on from a frame's imprints, for `most` bricks at most, unless it is still out.
     pub fn send(&mut self, canvas: &Canvas, applicator: &Arc<Applicator>, imprints: &[Imprint], most: usize) {
         let (level, is_free) = (canvas.level(), self.errand.is_none() && self.step != Vec3::ZERO);
-        let helps = !applicator.inside && applicator.recipe.least_level <= level;
-        let Some(last) = newest(imprints).filter(|_| is_free && helps) else { return };
+        let Some(last) = newest(imprints).filter(|_| is_free && helps(applicator, level)) else { return };
         let lead = (self.step * AHEAD.0).clamp_length_max(last.radius)
             + self.step.normalize_or_zero() * AHEAD.1 * level.texel();
         let next = Imprint {
@@ -90,15 +104,16 @@ impl Scout {
             return;
         }
         let slot = Arc::clone(&self.errand.insert((next.dab.center, Arc::default())).1);
-        let work = move || {
+        set_off(move || {
             let limits = (applicator.needs_normals(), most);
-            let leaves = scouted.grow_from(places, level, limits, |key| reaches(&applicator, key));
+            let (leaves, ()) = workers::join(
+                || scouted.grow_from(places, level, limits, |key| reaches(&applicator, key)),
+                || applicator.look_ahead(&next, level),
+            );
             let lay_out =
                 |&id: &BrickId| (scouted[id].key, Box::new(WetBrick::ahead(&applicator, &scouted[id])));
             let ahead = workers::map(&leaves, LAID_OUT_PER_TASK, &lay_out);
             *slot.lock().expect("no holder panics") = Some((scouted, ahead));
-        };
-        // Rayon would abort. This way the stroke meets the same fault itself, where the window can keep the work safe.
-        rayon::spawn(|| drop(catch_unwind(AssertUnwindSafe(work))));
+        });
     }
 }

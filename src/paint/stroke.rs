@@ -42,9 +42,10 @@ impl Stroke {
     /// Begins a stroke in the active channel. `first` is where it lands; it is not painted yet.
     pub fn new(canvas: &Canvas, recipe: Recipe, first: Imprint) -> Self {
         let carried = vec![None; recipe.copies.len()];
+        let applicator = Arc::new(Applicator::new(canvas, recipe, first));
         Self {
-            applicator: Arc::new(Applicator::new(canvas, recipe, first)),
-            scout: Scout::new(first.dab.center),
+            scout: Scout::new(canvas, &applicator, first),
+            applicator,
             bricks: WetBricks::default(),
             trail: Trail::default(),
             refined: Patch::default(),

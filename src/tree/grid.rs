@@ -27,8 +27,6 @@ pub struct Grid {
     bearings: Bearings,
     /// Of those in the other sheet.
     others: Bearings,
-    /// Texels that count as set, because they are not asked for.
-    unheeded: Slabs,
 }
 
 /// The texels of a brick that sixteen boxes meet, from `low` to `high` inclusive.
@@ -85,24 +83,12 @@ impl Grid {
             bounds: (min - MARGIN, max + MARGIN),
             bearings: wall.map_or(Bearings::ANY, |wall| Bearings::on(wall.axis(), key.sheet())),
             others: wall.map_or(Bearings::default(), |wall| Bearings::on(wall.axis(), key.sheet() ^ 1)),
-            unheeded: Slabs::default(),
         }
-    }
-
-    /// One whose mask is right only in that eighth.
-    pub fn octant(self, octant: usize) -> Self {
-        let (min, max) = self.bounds;
-        let upper = glam::BVec3A::new(octant & 1 != 0, octant & 2 != 0, octant & 4 != 0);
-        let (low, high) = (min.midpoint(max) - MARGIN, min.midpoint(max) + MARGIN);
-        let [x, y, z] = [0, 1, 2].map(|axis| 4 * (octant as i32 >> axis & 1));
-        let mut unheeded = [u64::MAX; 8];
-        unheeded[z as usize..][..4].fill(!rectangle([x, y], [x + 3, y + 3]));
-        Self { bounds: (Vec3A::select(upper, low, min), Vec3A::select(upper, max, high)), unheeded, ..self }
     }
 
     #[inline(always)]
     pub fn mask<S: Simd>(&self, simd: S, mesh: &Mesh) -> Mask {
-        let (mut slabs, mut walk) = (self.unheeded, mesh.bvh().walk());
+        let (mut slabs, mut walk) = (Slabs::default(), mesh.bvh().walk());
         while let Some(bundle) = walk.next(inlined!(|boxes: &Boxes| self.may_add(simd, boxes, &mut slabs))) {
             self.add_bundle(simd, bundle, &mut slabs, &mut inlined!(|_, _, _| ()));
         }

@@ -6,7 +6,7 @@ use super::{
     BRICK_TEXELS, Brick, BrickKey, Mask, Normalx16, PackedNormal, Sheets, Wall, brick::Normals, grid::Grid,
     overlap::Footprint,
 };
-use crate::{lanes::*, mesh::Mesh, workers};
+use crate::{lanes::*, mesh::Mesh};
 
 /// Faces that turn further than this cosine from the others in a texel are the far side of a wall.
 const OPPOSED: f32 = -0.3;
@@ -20,30 +20,20 @@ pub fn crowd(mesh: &Mesh, place: BrickKey) -> usize {
 
 /// The masks of places that lie side by side, and their normals if asked for.
 pub fn family(mesh: &Mesh, places: &[BrickKey], with_normals: bool) -> Vec<Sheets> {
-    /// A brick with more triangles is shared between threads.
-    const THRONG: usize = 32_768;
     let may_have_walls = Wall::is_possible(mesh, places);
+    let mut sums = None;
     let sheets = |&place: &BrickKey| {
         let wall = may_have_walls.then(|| Wall::find(mesh, place)).flatten();
         let sheet = |sheet| {
-            let (grid, mask) = (
-                Grid::new(place.on_sheet(sheet), wall),
-                |grid: Grid| vectorized!(simd => grid.mask(simd, mesh)),
-            );
-            if with_normals {
-                let mut sums = NormalSums::default();
-                vectorized!(simd => {
-                    let mask = sums.gather(simd, mesh, &grid);
-                    (mask, Some(sums.pack(simd, &mask)))
-                })
-            } else if crowd(mesh, place) > THRONG {
-                let words = workers::map(&[0, 1, 2, 3, 4, 5, 6, 7], 1, &|&octant| {
-                    mask(grid.octant(octant)).octant(octant)
-                });
-                (Mask(std::array::from_fn(|octant| words[octant])), None)
-            } else {
-                (mask(grid), None)
+            let grid = Grid::new(place.on_sheet(sheet), wall);
+            if !with_normals {
+                return (vectorized!(simd => grid.mask(simd, mesh)), None);
             }
+            let sums: &mut NormalSums = sums.get_or_insert_default();
+            vectorized!(simd => {
+                let mask = sums.gather(simd, mesh, &grid);
+                (mask, Some(sums.take(simd, &mask)))
+            })
         };
         Sheets::new(wall, (0..=usize::from(wall.is_some())).map(sheet))
     };
@@ -82,7 +72,7 @@ pub fn normals(mesh: &Mesh, brick: &Brick) -> Normals {
     let mut sums = NormalSums::default();
     vectorized!(simd => {
         sums.gather(simd, mesh, &Grid::new(brick.key, brick.wall));
-        sums.pack(simd, &brick.mask)
+        sums.take(simd, &brick.mask)
     })
 }
 
@@ -126,8 +116,9 @@ impl NormalSums {
         }
     }
 
+    /// Those of a mask, which are then zero again.
     #[inline(always)]
-    fn pack<S: Simd>(&self, simd: S, mask: &Mask) -> Normals {
+    fn take<S: Simd>(&mut self, simd: S, mask: &Mask) -> Normals {
         let mut normals = [[PackedNormal::default(); LANES]; BRICK_TEXELS / LANES];
         let places = mask.places();
         for (normals, words) in normals.iter_mut().zip(places.runs()) {
@@ -135,7 +126,7 @@ impl NormalSums {
             for (sum, place) in
                 sums.iter_mut().zip((words & 0o7 | (words >> 5) & 0o70 | (words >> 10) & 0o700).to_array())
             {
-                *sum = self.0[place as usize % BRICK_TEXELS];
+                *sum = std::mem::take(&mut self.0[place as usize % BRICK_TEXELS]);
             }
             let (direction, opposed) = Vec3x16::transposed(simd, &sums);
             *normals = Normalx16 { direction, two_sided: opposed.simd_lt(0.0) }.pack();

@@ -129,13 +129,38 @@ impl DepthMap {
         Self { sight, mesh, cutaway, caps, tiles: RwLock::default() }
     }
 
-    /// For points at about this depth.
-    pub fn probe(&self, depth: f32) -> Probe<'_> {
-        let focal_length = match self.sight.perspective {
+    fn focal_length(&self, depth: f32) -> u32 {
+        match self.sight.perspective {
             true => ((depth / COARSEST_PIXEL).clamp(16.0, 1e9) as u32).next_power_of_two(),
             false => 1,
-        };
-        Probe { map: self, focal_length, recent: Default::default() }
+        }
+    }
+
+    /// For points at about this depth.
+    pub fn probe(&self, depth: f32) -> Probe<'_> {
+        Probe { map: self, focal_length: self.focal_length(depth), recent: Default::default() }
+    }
+
+    /// Draws the tiles under a small ball, given in texels, before they are read. The bricks under a large one keep all threads busy.
+    pub fn draw_ahead(&self, center: Vec3A, radius: f32) {
+        const MOST_TILES: f32 = 4.0;
+        let seen = self.sight.point(center);
+        let focal_length = self.focal_length(seen.z);
+        let scale =
+            if self.sight.perspective { focal_length as f32 / seen.z.max(1.0) } else { 1.0 } / TILE as f32;
+        let (center, radius) = (seen.truncate() * scale, radius * scale);
+        if radius > MOST_TILES {
+            return;
+        }
+        let [low, high] = [center - radius, center + radius].map(|corner| corner.floor().as_ivec2());
+        let places = (low.y..=high.y).flat_map(|y| (low.x..=high.x).map(move |x| IVec2::new(x, y)));
+        let under = places
+            .filter(|place| center.clamp(place.as_vec2(), place.as_vec2() + 1.0).distance(center) < radius);
+        let mut keys: Vec<TileKey> = under.map(|place| TileKey { focal_length, place }).collect();
+        let tiles = self.tiles.read().expect("no holder panics");
+        keys.retain(|key| !tiles.contains_key(key));
+        drop(tiles);
+        workers::map(&keys, 1, &|&key| drop(self.tile(key)));
     }
 
     fn tile(&self, key: TileKey) -> SharedTile {
