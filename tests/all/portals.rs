@@ -112,6 +112,42 @@ fn a_twin_inside_a_shell_paints_and_pours_on_the_inner_wall_alone() {
 }
 
 #[test]
+fn a_new_portal_shows_its_spot_at_the_scale_of_the_view_and_keeps_its_size_when_brought() {
+    for (distance, spot) in [(2.5, "0, 0, 1"), (6.0, "1, 0, 0"), (20.0, "0, 0, -1")] {
+        let mut studio = Studio::with(&ball(), 32);
+        studio.run(&format!(
+            "Camera(eye: (0, 0, {distance}), target: (0, 0, 0), fov: 35, size: (800, 500)), PortalAt(at: ({spot}))"
+        ));
+        let middle =
+            |studio: &Studio| studio.editor.view().pixel_of(portals(studio)[0].frame.center).unwrap();
+        let [direct, through] = [dvec2(400.0, 250.0), middle(&studio)].map(|pixel| {
+            let [a, b] =
+                [-DVec2::Y, DVec2::Y].map(|step| studio.editor.hit_at(pixel + step).unwrap().position);
+            a.distance(b)
+        });
+        assert!((1.0..1.15).contains(&(direct / through)), "{direct} and {through} from {distance}");
+
+        let depth = |studio: &Studio| studio.editor.view().camera.depth_of(portals(studio)[0].frame.center);
+        let before = depth(&studio);
+        studio.run("Navigate(Orbit(degrees: (90, 0))), BringPortal(portal: 0)");
+        assert!((depth(&studio) / before - 1.0).abs() < 1e-3, "from {distance}");
+    }
+}
+
+#[test]
+fn a_new_portal_looks_straight_at_a_floor_from_the_bank_of_a_scratch() {
+    // The banks of the scratch lean by 45 degrees.
+    let floor = Soup::default().with_sheet("floor", [200, 1], |u, v| {
+        dvec3(2.0 * u - 1.0, 2.0 * v - 1.0, ((2.0 * u - 1.0).abs() - 0.01).min(0.0))
+    });
+    let mut studio = Studio::with(&floor, 32);
+    studio.run("Camera(eye: (0, 0, 5), target: (0, 0, 0)), PortalAt(at: (0.005, 0, -0.005))");
+    let twin = portals(&studio)[0].twin;
+    assert!(twin.normal.angle_between(DVec3::NEG_Z).to_degrees() < 10.0, "{twin:?}");
+    assert!((twin.center + twin.normal * twin.center.distance(dvec3(0.005, 0.0, -0.005))).x.abs() < 0.01);
+}
+
+#[test]
 fn the_view_through_a_portal_is_the_one_from_its_virtual_camera() {
     let mut studio = Studio::with_gpu(&ball(), 512);
     studio.run(&format!(r##"{PATTERN}, FillInterior(color: "#8040c0"), Section(plane: 0, point: (0.4, 0, 0.4), normal: (1, 0.2, 1)), Pour(at: (0, 1, 0.4), radius: 0.3)"##));
