@@ -2,13 +2,16 @@
 
 use image::RgbaImage;
 
-use super::distance::Oven;
+use super::{
+    distance::Oven,
+    uploads::{Uploaded, upload_geometry},
+};
 use crate::{
     document::{CanvasId, Document},
     gpu::{Branching, Gpu, GpuError, Mirror, Synced},
     liquid::{Kernels, Run},
     mesh::Bounds,
-    render::{Cursor, Effort, Frame, Geometry, ModelOnGpu, Region, Renderer, Scene, Shading, Target},
+    render::{Cursor, Effort, Frame, ModelOnGpu, Region, Renderer, Scene, Shading, Target},
     view::View,
 };
 
@@ -60,41 +63,6 @@ impl DisplaySettings {
             distant_textures: change.distant_textures.unwrap_or(self.distant_textures),
             culling: change.culling.unwrap_or(self.culling),
         }
-    }
-
-    fn mirror(&self, gpu: &Gpu, document: &mut Document, id: CanvasId) -> Mirror {
-        let budget = self.gpu_budget / document.models().len() as u64;
-        Mirror::new(gpu, document.canvas_mut(id), self.branching, budget)
-    }
-
-    /// Puts a whole document's paint on the GPU. Any thread may do that.
-    pub(super) fn upload(&self, gpu: &Gpu, document: &mut Document) -> Vec<ModelOnGpu> {
-        (0..document.models().len()).map(|model| self.upload_model(gpu, document, model)).collect()
-    }
-
-    fn upload_model(&self, gpu: &Gpu, document: &mut Document, model: usize) -> ModelOnGpu {
-        ModelOnGpu {
-            mesh: document.models()[model].mesh().clone(),
-            geometry: None,
-            distant: None,
-            paint_version: 0,
-            skin: self.mirror(gpu, document, CanvasId::skin(model)),
-            interior: self.mirror(gpu, document, CanvasId { model, inside: true }),
-        }
-    }
-}
-
-/// Gives each model its triangles, unless it has those that are to be drawn. Any thread may do that.
-pub(super) fn upload_geometry(gpu: &Gpu, models: &mut [ModelOnGpu], document: &Document, shading: Shading) {
-    for (index, model) in models.iter_mut().enumerate() {
-        model.geometry.take_if(|geometry| {
-            geometry.treatments != document.cutaway(index).treatments
-                || shading.is_itemised() && !geometry.itemised
-        });
-        model.distant.take_if(|_| model.geometry.is_none());
-        model.geometry.get_or_insert_with(|| {
-            Geometry::new(gpu, &model.mesh, document.cutaway(index), &[], shading.is_itemised())
-        });
     }
 }
 
@@ -170,39 +138,61 @@ impl Display {
     }
 
     pub(super) fn rebuild_pools(&mut self, settings: &DisplaySettings, document: &mut Document) {
-        self.uploaded_before = self.uploaded_bytes();
         for id in document.canvas_ids() {
-            *self.models[id.model].mirror_mut(id.inside) = settings.mirror(&self.gpu, document, id);
+            let models = document.models().len();
+            self.replace_mirror(id, settings.mirror(&self.gpu, document.canvas_mut(id), models));
         }
+    }
+
+    fn replace_mirror(&mut self, id: CanvasId, mirror: Mirror) {
+        let old = std::mem::replace(self.models[id.model].mirror_mut(id.inside), mirror);
+        self.uploaded_before += old.uploaded_bytes();
+        self.shown = None;
+    }
+
+    /// Takes in what a job has uploaded of the document that it made.
+    pub(super) fn take(&mut self, uploaded: Uploaded, settings: &DisplaySettings, document: &mut Document) {
+        let Some((models, mirrors)) = uploaded.submit(&self.gpu, settings) else {
+            return self.show(settings.upload(&self.gpu, document));
+        };
+        self.models.extend(models);
+        self.match_models(settings, document);
+        for (id, mirror) in mirrors {
+            document.canvas_mut(id).take_changes();
+            self.replace_mirror(id, mirror);
+            self.models[id.model].note_paint(id.inside);
+        }
+    }
+
+    /// Makes its models those of the document, in their order.
+    fn match_models(&mut self, settings: &DisplaySettings, document: &mut Document) {
+        let fits = |model: &ModelOnGpu, mesh| model.mesh.has_the_shape_of(mesh);
+        if self.models.len() == document.models().len()
+            && self.models.iter().zip(document.meshes()).all(|(model, mesh)| fits(model, mesh))
+        {
+            return;
+        }
+        let (uploaded, mut known) = (self.uploaded_bytes(), std::mem::take(&mut self.models));
+        let kept: Vec<_> = document
+            .meshes()
+            .map(|mesh| known.iter().position(|model| fits(model, mesh)).map(|at| known.swap_remove(at)))
+            .collect();
+        self.uploaded_before = uploaded - kept.iter().flatten().map(ModelOnGpu::uploaded_bytes).sum::<u64>();
+        let each = kept.into_iter().enumerate();
+        self.models = each
+            .map(|(index, kept)| kept.unwrap_or_else(|| settings.upload_model(&self.gpu, document, index)))
+            .collect();
         self.shown = None;
     }
 
     /// Uploads what has changed.
     pub(super) fn sync(&mut self, settings: &DisplaySettings, document: &mut Document) {
-        let fits = |model: &ModelOnGpu, mesh| model.mesh.has_the_shape_of(mesh);
-        if self.models.len() != document.models().len()
-            || !self.models.iter().zip(document.meshes()).all(|(model, mesh)| fits(model, mesh))
-        {
-            let (uploaded, mut known) = (self.uploaded_bytes(), std::mem::take(&mut self.models));
-            let kept: Vec<_> = document
-                .meshes()
-                .map(|mesh| known.iter().position(|model| fits(model, mesh)).map(|at| known.swap_remove(at)))
-                .collect();
-            self.uploaded_before =
-                uploaded - kept.iter().flatten().map(ModelOnGpu::uploaded_bytes).sum::<u64>();
-            let each = kept.into_iter().enumerate();
-            self.models = each
-                .map(|(index, kept)| {
-                    kept.unwrap_or_else(|| settings.upload_model(&self.gpu, document, index))
-                })
-                .collect();
-        }
+        self.match_models(settings, document);
         for id in document.canvas_ids() {
             let model = &mut self.models[id.model];
             let synced = model.mirror_mut(id.inside).sync(&self.gpu, document.canvas_mut(id));
-            if !id.inside && !matches!(synced, Synced::Nothing) {
-                model.paint_version += 1;
-                model.distant.iter_mut().for_each(|distant| distant.texture = None);
+            if !matches!(synced, Synced::Nothing) {
+                model.note_paint(id.inside);
             }
             match synced {
                 Synced::Nothing => {}
@@ -226,7 +216,9 @@ impl Display {
         (document, run): (&Document, Option<&Run>),
         mid_stroke: bool,
     ) -> bool {
-        upload_geometry(&self.gpu, &mut self.models, document, frame.shading);
+        for (index, model) in self.models.iter_mut().enumerate() {
+            upload_geometry(&self.gpu, model, document.cutaway(index), frame.shading);
+        }
         if !mid_stroke {
             self.oven.tend(&self.gpu, frame, document, &mut self.models);
         }

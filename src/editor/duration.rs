@@ -6,8 +6,8 @@ use crate::{
     paint::Feature,
 };
 
-/// Flattening so many bricks takes less than a tenth of a second.
-const QUICK_BRICKS: usize = 30_000;
+/// Flattening or uploading so many bricks takes less than a tenth of a second.
+pub(super) const QUICK_BRICKS: usize = 30_000;
 /// So does drying liquid into so many.
 const QUICK_DRIED_BRICKS: f64 = 15_000.0;
 /// So does placing a decal this wide.
@@ -19,8 +19,10 @@ impl Editor {
         use Command::*;
         let Ok(document) = self.document() else { return false };
         let (skin, setup) = (&document.active_model().skin, document.setup());
-        let work = |edit: &Edit| {
-            if let Edit::Canvas(id, change) = edit { change.work(document.canvas(*id)) } else { 0 }
+        let work = |edit: &Edit| match edit {
+            Edit::Canvas(id, change) => change.work(document.canvas(*id)),
+            Edit::Insert { member, .. } => member.model.skin.painted_bricks(),
+            _ => 0,
         };
         let travel = |way| {
             !self.has_liquid()

@@ -6,21 +6,19 @@ use std::path::PathBuf;
 use super::{
     Command, CommandError, DisplaySettings, Editor, Liquid, Outcome, SAMPLES, SavedState, Workspace,
     detail::level_of,
-    display::upload_geometry,
     opening::Source,
     slices::{self, SliceOptions},
+    uploads::Uploaded,
 };
 use crate::{
-    document::{Document, Revision},
+    document::{CanvasId, Document, Revision},
     formats::{
         Opened, Opening, Stamp, Unfinished,
         project::{self, Claim, Origin},
         slices::Stack,
     },
-    gpu::Gpu,
     layers::{Canvas, Change},
     progress::Progress,
-    render::ModelOnGpu,
 };
 
 pub struct Job(Task);
@@ -30,7 +28,7 @@ enum Task {
         source: Source,
         opening: Opening,
         settings: DisplaySettings,
-        gpu: Option<Gpu>,
+        uploads: Option<Uploaded>,
     },
     Save {
         snapshot: Box<project::Snapshot>,
@@ -42,13 +40,14 @@ enum Task {
     Edit {
         copy: Box<Editor>,
         command: Box<Command>,
+        uploads: Option<Uploaded>,
     },
     /// The same for a command that changes nothing.
     Export {
         copy: Box<Editor>,
         command: Box<Command>,
     },
-    Colors(Unfinished),
+    Colors(Unfinished, Option<Uploaded>),
     Slice {
         snapshot: Box<Document>,
         stack: Stack,
@@ -65,12 +64,12 @@ enum Finished {
         origin: Origin,
         journal: Option<Claim>,
         settings: DisplaySettings,
-        on_gpu: Option<(Gpu, Vec<ModelOnGpu>)>,
+        uploads: Option<Uploaded>,
     },
     /// With the step that it amended, if it did.
-    Edited(Box<Editor>, Outcome, Option<Revision>),
+    Edited(Box<Editor>, Outcome, Option<Revision>, Option<Uploaded>),
     Done(Outcome),
-    Colored(Box<Canvas>),
+    Colored(Box<Canvas>, Option<Uploaded>),
     Saved {
         path: PathBuf,
         stamp: Option<Stamp>,
@@ -82,8 +81,8 @@ enum Finished {
 impl FinishedJob {
     /// The job that must follow this one before the document is changed or saved.
     pub fn take_sequel(&mut self) -> Option<Job> {
-        let Finished::Opened { opened, .. } = &mut self.0 else { return None };
-        opened.unfinished.take().map(|unfinished| Job(Task::Colors(unfinished)))
+        let Finished::Opened { opened, uploads, .. } = &mut self.0 else { return None };
+        Some(Job(Task::Colors(opened.unfinished.take()?, uploads.as_ref().map(Uploaded::sequel))))
     }
 }
 
@@ -102,36 +101,37 @@ impl Job {
 
     fn work(self, hurried: bool, progress: &Progress) -> Result<FinishedJob, CommandError> {
         Ok(FinishedJob(match self.0 {
-            Task::Open { source, opening, settings, gpu } => {
+            Task::Open { source, opening, settings, uploads } => {
                 let (mut opened, origin, journal) = source.open(Opening { hurried, ..opening }, progress)?;
-                progress.report("Sending it to the GPU", 0.8);
-                let on_gpu = gpu.map(|gpu| {
-                    let mut models = settings.upload(&gpu, &mut opened.document);
-                    upload_geometry(&gpu, &mut models, &opened.document, settings.shading);
-                    (gpu, models)
-                });
-                if on_gpu.is_some() {
+                let uploads = uploads.map(|uploads| uploads.with_document(&mut opened.document, progress));
+                if uploads.is_some() {
                     // Nothing waits for this, and the first cut or pour then need not.
                     let models = opened.document.models().iter();
                     let meshes: Vec<_> = models.map(|model| model.shared_mesh()).collect();
                     std::thread::spawn(move || meshes.iter().for_each(|mesh| _ = mesh.solid()));
                 }
-                Finished::Opened { opened: Box::new(opened), origin, journal, settings, on_gpu }
+                Finished::Opened { opened: Box::new(opened), origin, journal, settings, uploads }
             }
-            Task::Edit { mut copy, command } => {
+            Task::Edit { mut copy, command, uploads } => {
                 copy.progress = progress.clone();
                 let replaced = copy
                     .amendable
                     .map(|(_, revision)| revision)
                     .filter(|_| matches!(*command, Command::Amend(_)));
                 let outcome = copy.apply(*command)?;
-                Finished::Edited(copy, outcome, replaced)
+                let document = copy.document_mut()?;
+                let uploads = uploads.map(|uploads| uploads.with_document(document, progress));
+                Finished::Edited(copy, outcome, replaced, uploads)
             }
             Task::Export { mut copy, command } => {
                 copy.progress = progress.clone();
                 Finished::Done(copy.apply(*command)?)
             }
-            Task::Colors(unfinished) => Finished::Colored(Box::new(unfinished.finish(progress))),
+            Task::Colors(unfinished, uploads) => {
+                let mut skin = Box::new(unfinished.finish(progress));
+                let uploads = uploads.map(|uploads| uploads.with_canvas(CanvasId::skin(0), &mut skin, 1));
+                Finished::Colored(skin, uploads)
+            }
             Task::Slice { snapshot, stack, folder } => {
                 let (bytes, size) = (stack.write(&folder, &snapshot, progress)?, stack.size(&snapshot));
                 let (pixel_size, layer_height) = (stack.pixel, stack.layer_height);
@@ -219,14 +219,15 @@ impl Editor {
                 return Ok(Some(Job(Task::Edit {
                     copy: self.copy(liquid)?,
                     command: Box::new(command.clone()),
+                    uploads: self.start_uploads(self.settings),
                 })));
             }
             _ => return Ok(None),
         };
         let settings =
             DisplaySettings { branching: branching.unwrap_or(self.settings.branching), ..self.settings };
-        let gpu = self.display.as_ref().map(|display| display.gpu().holding());
-        Ok(Some(Job(Task::Open { source, opening, settings, gpu })))
+        let uploads = self.start_uploads(settings);
+        Ok(Some(Job(Task::Open { source, opening, settings, uploads })))
     }
 
     /// For another thread. If it has to draw, it opens a GPU of its own.
@@ -257,14 +258,14 @@ impl Editor {
     pub fn finish(&mut self, job: FinishedJob) -> Outcome {
         match job.0 {
             Finished::Done(outcome) => outcome,
-            Finished::Colored(skin) => {
+            Finished::Colored(skin, uploads) => {
                 if let Ok(document) = self.document_mut() {
                     document.canvas_mut(document.active_skin()).apply(Change::Whole(skin));
                 }
-                self.sync();
+                self.finish_uploads(uploads);
                 Outcome::Done {}
             }
-            Finished::Edited(copy, outcome, replaced) => {
+            Finished::Edited(copy, outcome, replaced, uploads) => {
                 if let (Some(workspace), Some(edited)) = (&mut self.workspace, copy.workspace) {
                     if edited.liquid.version != edited.saved.liquid_version {
                         workspace.liquid.end();
@@ -275,7 +276,7 @@ impl Editor {
                 }
                 (self.recent, self.decal, self.amendable) = (copy.recent, copy.decal, copy.amendable);
                 replaced.into_iter().for_each(|revision| self.follow_amendment(revision));
-                self.sync();
+                self.finish_uploads(uploads);
                 outcome
             }
             Finished::Saved { path, stamp, state, bytes } => {
@@ -284,13 +285,10 @@ impl Editor {
                 }
                 Outcome::Written { bytes }
             }
-            Finished::Opened { opened, origin, journal, settings, on_gpu } => {
+            Finished::Opened { opened, origin, journal, settings, uploads } => {
                 let outcome = self.take_opened(*opened, origin, journal);
                 self.settings = settings;
-                if let (Some(display), Some((gpu, models))) = (&mut self.display, on_gpu) {
-                    gpu.submit_held();
-                    display.show(models);
-                }
+                self.finish_uploads(uploads);
                 outcome
             }
         }

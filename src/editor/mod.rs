@@ -39,6 +39,7 @@ mod slices;
 mod stats;
 mod surfaces;
 mod tools;
+mod uploads;
 mod views;
 
 use std::{

@@ -98,6 +98,10 @@ impl Gpu {
         Self { held: Some(Arc::default()), ..self.clone() }
     }
 
+    pub fn is_the_same_as(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.failure, &other.failure)
+    }
+
     /// Submits what [`Self::holding`] has kept back.
     pub fn submit_held(self) {
         let held =

@@ -1,7 +1,7 @@
 //! One canvas's composite on the GPU, in three pools: nodes lead to masks, and masks to texels.
 //! `shaders/shared/lookup.wgsl` reads them.
 
-use glam::Vec3A;
+use glam::{U64Vec2, Vec3A};
 
 use super::{
     Branching, Gpu, Nodes,
@@ -70,6 +70,14 @@ pub struct Mirror {
     uniform: wgpu::Buffer,
     /// What that holds.
     tree: gpu_data::Tree,
+}
+
+/// What the bricks up to a level take in the mask pool and in the texel pool, but for walls' unused records.
+fn least_words(canvas: &Canvas, finest: Level) -> U64Vec2 {
+    let shown = canvas.tree().ids().filter(|&id| canvas.tree()[id].key.level() <= finest);
+    let values = shown.filter_map(|id| Some(canvas.composite().get(id)?.stored().len() as u64));
+    let block = TEXELS.words_per_block.into();
+    values.map(|values| U64Vec2::new(MASKS.words_per_block.into(), values.next_multiple_of(block))).sum()
 }
 
 impl Mirror {
@@ -163,12 +171,15 @@ impl Mirror {
     fn rebuild(&mut self, gpu: &Gpu, canvas: &Canvas, most: Level) -> Synced {
         self.finest = most;
         loop {
-            self.nodes = Nodes::new(self.nodes.branching(), canvas.composite().background());
-            self.masks.clear(gpu);
-            self.texels.clear(gpu);
-            self.residents.clear();
-            if self.put_all(gpu, canvas, canvas.tree().ids()).is_ok() || self.finest == Level(0) {
-                break;
+            let (words, is_last) = (least_words(canvas, self.finest), self.finest == Level(0));
+            if is_last || 4 * words.element_sum() <= self.budget {
+                self.nodes = Nodes::new(self.nodes.branching(), canvas.composite().background());
+                self.masks.clear(gpu, words.x);
+                self.texels.clear(gpu, words.y);
+                self.residents.clear();
+                if self.put_all(gpu, canvas, canvas.tree().ids()).is_ok() || is_last {
+                    break;
+                }
             }
             self.finest = self.coarser(canvas);
         }

@@ -14,6 +14,7 @@ pub const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::R32Uint;
 /// A layer's side, in words. `pool.wgsl` has the same number.
 const SIDE: u32 = 1024;
 const MOST_LAYERS: u32 = wgpu::Limits::defaults().max_texture_array_layers;
+const MOST_WORDS: u32 = MOST_LAYERS * SIDE * SIDE;
 
 /// As in `scatter.wgsl`.
 const WORKGROUP: u32 = 64;
@@ -48,6 +49,8 @@ pub struct Pool {
     scatter: wgpu::ComputePipeline,
     /// The address after the last that was ever handed out.
     end: u32,
+    /// Where that is about to be, so that the pool need not grow there step by step.
+    expected_end: u32,
     words_in_use: u64,
     /// Addresses, by length in blocks. Bricks come in few sizes, so a gap is soon filled again.
     free: FxHashMap<u32, Vec<u32>>,
@@ -90,7 +93,17 @@ impl Pool {
         });
         let texture = gpu.device.create_texture(&layout.descriptor(0));
         let (free, staged) = Default::default();
-        Self { layout, texture, scatter, end: 0, words_in_use: 0, free, staged, uploaded_bytes: 0 }
+        Self {
+            layout,
+            texture,
+            scatter,
+            end: 0,
+            expected_end: 0,
+            words_in_use: 0,
+            free,
+            staged,
+            uploaded_bytes: 0,
+        }
     }
 
     pub fn view(&self) -> wgpu::TextureView {
@@ -106,8 +119,9 @@ impl Pool {
         self.words_in_use * 4
     }
 
-    /// Frees everything, and gives the memory back.
-    pub fn clear(&mut self, gpu: &Gpu) {
+    /// Frees everything and gives the memory back, before about so many words are written.
+    pub fn clear(&mut self, gpu: &Gpu, expected_words: u64) {
+        self.expected_end = expected_words.min(MOST_WORDS.into()) as u32;
         (self.end, self.words_in_use, self.free, self.staged) = Default::default();
         self.texture = gpu.device.create_texture(&self.layout.descriptor(0));
     }
@@ -118,7 +132,7 @@ impl Pool {
         let words = blocks * self.layout.words_per_block;
         let address = self.free.get_mut(&blocks).and_then(Vec::pop).or_else(|| {
             let end = self.end + words;
-            (end <= MOST_LAYERS * SIDE * SIDE).then(|| std::mem::replace(&mut self.end, end))
+            (end <= MOST_WORDS).then(|| std::mem::replace(&mut self.end, end))
         })?;
         self.words_in_use += u64::from(words);
         Some(Span { address, blocks })
@@ -146,9 +160,10 @@ impl Pool {
         if self.staged.is_empty() {
             return;
         }
-        let needed = self.end.div_ceil(SIDE * SIDE);
+        let needed = self.end.max(self.expected_end).div_ceil(SIDE * SIDE);
         if needed > self.texture.depth_or_array_layers() || self.texture.width() < SIDE {
-            let layers = (needed + needed / 4).min(MOST_LAYERS);
+            let layers =
+                (needed + needed / 8).max(self.texture.depth_or_array_layers() * 5 / 4).min(MOST_LAYERS);
             let old = std::mem::replace(
                 &mut self.texture,
                 gpu.device.create_texture(&self.layout.descriptor(layers)),

@@ -87,11 +87,11 @@ impl Change {
         }
     }
 
-    /// About how many bricks applying it to a canvas flattens.
+    /// About how many bricks applying it to a canvas flattens, or has uploaded afresh.
     pub fn work(&self, canvas: &Canvas) -> usize {
         match self {
             Self::Patch(patch) => patch.bricks.len(),
-            Self::Whole(_) => 0,
+            Self::Whole(other) => other.painted_bricks(),
             other => other.bytes() / 512 + canvas.painted_bricks(),
         }
     }

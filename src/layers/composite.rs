@@ -103,6 +103,10 @@ impl Composite {
         (slot.rims != 0).then_some(&slot.content.texels)
     }
 
+    pub fn changes(&self) -> &Changes {
+        &self.changes
+    }
+
     /// What has changed since the last call.
     pub fn take_changes(&mut self) -> Changes {
         let changes = mem::replace(&mut self.changes, Changes::Bricks(Vec::new()));

@@ -120,6 +120,14 @@ impl ModelOnGpu {
         self.skin.uploaded_bytes() + self.interior.uploaded_bytes()
     }
 
+    /// After a change to the paint of its skin, or of its interior.
+    pub fn note_paint(&mut self, inside: bool) {
+        if !inside {
+            self.paint_version += 1;
+            self.distant.iter_mut().for_each(|distant| distant.texture = None);
+        }
+    }
+
     pub fn mirror_mut(&mut self, inside: bool) -> &mut Mirror {
         if inside { &mut self.interior } else { &mut self.skin }
     }

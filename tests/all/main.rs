@@ -12,6 +12,7 @@ mod fills;
 mod history;
 mod imports;
 mod interior;
+mod jobs;
 mod layers;
 mod limits;
 mod liquid;

@@ -217,23 +217,6 @@ fn values_out_of_range_are_refused_by_name() {
 }
 
 #[test]
-fn a_job_that_is_given_up_changes_nothing_and_one_that_is_finished_is_a_step() {
-    let mut studio = Studio::with_gpu(&ball(), 256);
-    let (before, command) = (
-        studio.paint(),
-        Command::Gradient { from: DVec3::Y, to: DVec3::Y * 2.0, color: None, to_color: None },
-    );
-    let progress = octopaint::progress::Progress::default();
-    drop(studio.editor.begin(&command).unwrap().unwrap().run_aside(&progress));
-    assert!(studio.paint() == before && progress.stage().done == 1.0);
-    let job = studio.editor.begin(&command).unwrap().unwrap().run_aside(&progress).unwrap();
-    studio.editor.finish(job);
-    assert_eq!(studio.picture()[(200, 200)].0, RED);
-    studio.run("Undo");
-    assert!(studio.paint() == before && studio.picture()[(200, 200)].0 == WHITE);
-}
-
-#[test]
 fn a_stroke_paints_the_same_on_one_thread_as_on_many() {
     let paint = |threads| {
         // Open, and cut, so that lids and caps need hierarchies of their own while other threads wait.
