@@ -163,5 +163,7 @@ pub fn crowd(bench: &mut Bench) -> Result {
         at(0.5),
         at(0.99)
     );
-    Ok(())
+    let x_ray =
+        |bench: &mut Bench| bench.script("Display(shading: XRay), Navigate(Orbit(degrees: (0.01, 0)))");
+    bench.time("a frame of 50 models, XRay", x_ray, |bench| bench.draw(None))
 }

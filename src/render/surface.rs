@@ -19,6 +19,10 @@ use crate::gpu::{Gpu, shaders};
 /// So many triangles' indices fit into a buffer.
 const SORTED_PER_BUFFER: usize = 1 << 23;
 
+/// Sorted triangles of several models or batches would take turns, with a draw call each. So within a slab of this
+/// share of the smallest model, half a default texel, they are grouped.
+const SLAB: f64 = 1.0 / 4096.0;
+
 /// A triangle's depth, what it is drawn with (its model, its batch, and whether it is clipped), and its corners.
 type Sorted = (f32, (u32, u16, bool), [u32; 3]);
 
@@ -190,6 +194,10 @@ impl SurfacePass {
             );
         }
         triangles.par_sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then_with(|| (a.1, a.2).cmp(&(b.1, b.2))));
+        let slab = SLAB * scene.document.meshes().map(|mesh| mesh.fit().size).fold(f64::INFINITY, f64::min);
+        let slab_of = |triangle: &Sorted| (f64::from(triangle.0) / slab) as i64;
+        (triangles.par_chunk_by_mut(|a, b| slab_of(a) == slab_of(b)))
+            .for_each(|slab| slab.sort_by_key(|triangle| triangle.1));
         for some in triangles.chunks(SORTED_PER_BUFFER) {
             let indices: Vec<[u32; 3]> = some.iter().map(|triangle| triangle.2).collect();
             pass.set_index_buffer(

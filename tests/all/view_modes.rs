@@ -167,15 +167,20 @@ fn an_x_ray_blends_from_back_to_front_across_models() {
     let sheet =
         |z: f64| Soup::default().with_sheet("", [1, 1], |u, v| dvec3(2.0 * u - 1.0, 2.0 * v - 1.0, z));
     let mut studio = Studio::with_gpu(&sheet(0.0), 8);
-    studio.run(r##"Fill(color: "#ff0000"), AddModel(path: "$/model.obj", resolution: 8), Fill(color: "#00ff00"), Place(offset: (0, 0, 0.5))"##);
-    let [front, back] = [5, -5].map(|z| {
+    studio.run(
+        r##"Fill(color: "#ff0000"), AddModel(path: "$/model.obj", resolution: 8), Fill(color: "#00ff00")"##,
+    );
+    for gap in [0.5, 0.001] {
+        studio.run(&format!("Place(offset: (0, 0, {gap}))"));
+        let [front, back] = [5, -5].map(|z| {
         studio.run(&format!(r##"Camera(eye: (0, 0, {z}), ortho_height: 4), Render(path: "$/a.png", shading: XRay, background: "#000000")"##));
         image::open(studio.path("a.png")).unwrap().into_rgb8()[(220, 190)].0
     });
-    assert!(
-        front[1] > front[0] + 5 && front[0] > 30 && [back[1], back[0]] == front[..2],
-        "{front:?}, {back:?}"
-    );
+        assert!(
+            front[1] > front[0] + 5 && front[0] > 30 && [back[1], back[0]] == front[..2],
+            "{front:?}, {back:?}, {gap} apart"
+        );
+    }
 }
 
 #[test]
