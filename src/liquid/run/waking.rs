@@ -49,9 +49,12 @@ impl Run {
         if !(woken.is_empty() && rested.is_empty()) {
             self.refresh(woken, true);
             self.refresh(rested, false);
-            let awake =
-                self.bricks.iter().filter(|(_, brick)| brick.awake).flat_map(|(&key, _)| self.cells.of(key));
-            self.awake = self.automaton.work(&awake.map(|cell| cell as u32).collect::<Vec<_>>());
+            let awake = self.bricks.iter().filter(|(_, brick)| brick.awake);
+            let mut runs: Vec<_> = awake.map(|(&key, _)| self.cells.of(key)).collect();
+            // So that a step reads memory in order.
+            runs.sort_unstable_by_key(|run| run.start);
+            let cells: Vec<u32> = runs.into_iter().flatten().map(|cell| cell as u32).collect();
+            self.awake = self.automaton.work(&cells);
         }
         Ok(())
     }
