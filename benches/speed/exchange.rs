@@ -12,7 +12,7 @@ use serde_json::Value;
 
 use super::{
     Bench, Result,
-    features::{self, TEXTURE},
+    features::{self, NUDGE, TEXTURE},
 };
 
 const CROWD: (u32, u32) = (10, 5);
@@ -163,7 +163,6 @@ pub fn crowd(bench: &mut Bench) -> Result {
         at(0.5),
         at(0.99)
     );
-    let x_ray =
-        |bench: &mut Bench| bench.script("Display(shading: XRay), Navigate(Orbit(degrees: (0.01, 0)))");
+    let x_ray = |bench: &mut Bench| bench.script(&format!("Display(shading: XRay), {NUDGE}"));
     bench.time("a frame of 50 models, XRay", x_ray, |bench| bench.draw(None))
 }

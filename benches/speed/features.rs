@@ -11,6 +11,8 @@ pub type Features = Vec<(String, String)>;
 /// The side of an exported texture.
 pub const TEXTURE: u32 = 4096;
 pub const ROUND: &str = r#"Brush(preset: "round")"#;
+/// It makes the next frame a whole one.
+pub const NUDGE: &str = "Navigate(Orbit(degrees: (0.01, 0)))";
 pub const SHADINGS: [&str; 8] =
     ["Clay", "Unpainted", "XRay", "WireOnPaint", "Wireframe", "Lines", "DashedLines", "Shaded"];
 

@@ -9,7 +9,7 @@ use octopaint::{
     paint::Reach,
 };
 
-use super::{Bench, Result, Wait, circle};
+use super::{Bench, Result, Wait, circle, features::NUDGE};
 
 pub fn frames(bench: &mut Bench) -> Result {
     bench.apply(Command::open(bench.painted()?))?;
@@ -20,11 +20,7 @@ pub fn frames(bench: &mut Bench) -> Result {
             branching.side(),
             bench.editor.stats()?.gpu_bytes as f64 / 1e6
         );
-        bench.time(
-            &name,
-            |bench| bench.script("Navigate(Orbit(degrees: (0.1, 0)))"),
-            |bench| bench.draw(None),
-        )?;
+        bench.time(&name, |bench| bench.script(NUDGE), |bench| bench.draw(None))?;
     }
     bench.apply(Command::Display(DisplayChange {
         branching: Some(Branching::default()),
@@ -49,11 +45,7 @@ pub fn sections(bench: &mut Bench) -> Result {
     bench.apply(Command::open(bench.painted()?))?;
     let bounds = bench.editor.document()?.bounds();
     bench.script("Navigate(Look(Corner))")?;
-    bench.time(
-        "a whole frame, no plane",
-        |bench| bench.script("Navigate(Orbit(degrees: (0.01, 0)))"),
-        |bench| bench.draw(None),
-    )?;
+    bench.time("a whole frame, no plane", |bench| bench.script(NUDGE), |bench| bench.draw(None))?;
     let side = bounds.longest_side();
     let bands = format!(
         r##"FillInterior(bands: [(depth: {:e}, color: "#407030"), (depth: {:e}, color: "#f0f0d0")])"##,

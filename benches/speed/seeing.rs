@@ -8,11 +8,13 @@ use octopaint::{
     view::{Portal, Pose},
 };
 
-use super::{Bench, Result, SIZE, Wait, features::SHADINGS};
+use super::{
+    Bench, Result, SIZE, Wait,
+    features::{NUDGE, SHADINGS},
+};
 
 /// The machine's pace drifts by more than a portal costs, so frames with it and without take turns, for so many seconds.
 const TURNS: f64 = 3.0;
-const NUDGE: &str = "Navigate(Orbit(degrees: (0.01, 0)))";
 
 /// As the Portal tool opens it on the surface nearest to a point, but with a tenth of the picture round a pixel, and
 /// so many times as far off.

@@ -8,10 +8,10 @@ use super::{
     detail::level_of,
     opening::Source,
     slices::{self, SliceOptions},
-    uploads::Uploaded,
+    uploads::{Uploaded, Uploader},
 };
 use crate::{
-    document::{CanvasId, Document, Revision},
+    document::{Document, Revision},
     formats::{
         Opened, Opening, Stamp, Unfinished,
         project::{self, Claim, Origin},
@@ -28,7 +28,7 @@ enum Task {
         source: Source,
         opening: Opening,
         settings: DisplaySettings,
-        uploads: Option<Uploaded>,
+        uploader: Option<Uploader>,
     },
     Save {
         snapshot: Box<project::Snapshot>,
@@ -40,14 +40,14 @@ enum Task {
     Edit {
         copy: Box<Editor>,
         command: Box<Command>,
-        uploads: Option<Uploaded>,
+        uploader: Option<Uploader>,
     },
     /// The same for a command that changes nothing.
     Export {
         copy: Box<Editor>,
         command: Box<Command>,
     },
-    Colors(Unfinished, Option<Uploaded>),
+    Colors(Unfinished, Option<Uploader>),
     Slice {
         snapshot: Box<Document>,
         stack: Stack,
@@ -101,9 +101,9 @@ impl Job {
 
     fn work(self, hurried: bool, progress: &Progress) -> Result<FinishedJob, CommandError> {
         Ok(FinishedJob(match self.0 {
-            Task::Open { source, opening, settings, uploads } => {
+            Task::Open { source, opening, settings, uploader } => {
                 let (mut opened, origin, journal) = source.open(Opening { hurried, ..opening }, progress)?;
-                let uploads = uploads.map(|uploads| uploads.with_document(&mut opened.document, progress));
+                let uploads = uploader.map(|uploader| uploader.document(&mut opened.document, progress));
                 if uploads.is_some() {
                     // Nothing waits for this, and the first cut or pour then need not.
                     let models = opened.document.models().iter();
@@ -112,7 +112,7 @@ impl Job {
                 }
                 Finished::Opened { opened: Box::new(opened), origin, journal, settings, uploads }
             }
-            Task::Edit { mut copy, command, uploads } => {
+            Task::Edit { mut copy, command, uploader } => {
                 copy.progress = progress.clone();
                 let replaced = copy
                     .amendable
@@ -120,16 +120,16 @@ impl Job {
                     .filter(|_| matches!(*command, Command::Amend(_)));
                 let outcome = copy.apply(*command)?;
                 let document = copy.document_mut()?;
-                let uploads = uploads.map(|uploads| uploads.with_document(document, progress));
+                let uploads = uploader.map(|uploader| uploader.document(document, progress));
                 Finished::Edited(copy, outcome, replaced, uploads)
             }
             Task::Export { mut copy, command } => {
                 copy.progress = progress.clone();
                 Finished::Done(copy.apply(*command)?)
             }
-            Task::Colors(unfinished, uploads) => {
+            Task::Colors(unfinished, uploader) => {
                 let mut skin = Box::new(unfinished.finish(progress));
-                let uploads = uploads.map(|uploads| uploads.with_canvas(CanvasId::skin(0), &mut skin, 1));
+                let uploads = uploader.map(|uploader| uploader.skin(&mut skin));
                 Finished::Colored(skin, uploads)
             }
             Task::Slice { snapshot, stack, folder } => {
@@ -219,15 +219,15 @@ impl Editor {
                 return Ok(Some(Job(Task::Edit {
                     copy: self.copy(liquid)?,
                     command: Box::new(command.clone()),
-                    uploads: self.start_uploads(self.settings),
+                    uploader: self.uploader(self.settings),
                 })));
             }
             _ => return Ok(None),
         };
         let settings =
             DisplaySettings { branching: branching.unwrap_or(self.settings.branching), ..self.settings };
-        let uploads = self.start_uploads(settings);
-        Ok(Some(Job(Task::Open { source, opening, settings, uploads })))
+        let uploader = self.uploader(settings);
+        Ok(Some(Job(Task::Open { source, opening, settings, uploader })))
     }
 
     /// For another thread. If it has to draw, it opens a GPU of its own.

@@ -20,9 +20,13 @@ const SIDE: f64 = 0.36;
 /// A new twin stands this share of its frame's side off its spot, or this share of the room that there is.
 const STANDOFF: (f64, f64) = (0.6, 0.5);
 
+fn slot_pixels(view: &View) -> f64 {
+    SIDE * f64::from(view.size.min_element())
+}
+
 /// In the world, at a depth.
 fn slot_side(view: &View, depth: f64) -> f64 {
-    SIDE * f64::from(view.size.min_element()) * view.pixel_size(depth)
+    slot_pixels(view) * view.pixel_size(depth)
 }
 
 /// Places all over a square of side one, round zero.
@@ -69,11 +73,8 @@ impl Editor {
     /// a nearer one shows things larger, it is also no deeper than `deepest`.
     fn frame_in_slot(&self, index: usize, deepest: f64) -> Result<Pose, CommandError> {
         let (document, view, camera) = (self.document()?, &self.view, &self.view.camera);
-        let (pixel, side) = (
-            DVec2::from(SLOTS[index % SLOTS.len()]) * view.size.as_dvec2(),
-            SIDE * f64::from(view.size.min_element()),
-        );
-        let hits = (grid().filter_map(|step| document.cast(view.ray(pixel + step * side))))
+        let pixel = DVec2::from(SLOTS[index % SLOTS.len()]) * view.size.as_dvec2();
+        let hits = (grid().filter_map(|step| document.cast(view.ray(pixel + step * slot_pixels(view)))))
             .map(|hit| camera.depth_of(hit.position));
         // It leans, to face the eye, so it keeps half its side clear.
         let depth = hits

@@ -41,12 +41,17 @@ pub(super) fn upload_geometry(gpu: &Gpu, model: &mut ModelOnGpu, cutaway: &Cutaw
         .get_or_insert_with(|| Geometry::new(gpu, &model.mesh, cutaway, &[], shading.is_itemised()));
 }
 
-/// What a job has made of its result on the GPU, none of which is submitted yet.
-pub(super) struct Uploaded {
+/// What a job needs to put its result on the GPU.
+pub(super) struct Uploader {
     gpu: Gpu,
     settings: DisplaySettings,
-    /// Those that the display has already.
+    /// Those that the display has by then.
     known: Vec<Mesh>,
+}
+
+/// What a job has made of its result on the GPU, none of which is submitted yet.
+pub(super) struct Uploaded {
+    by: Uploader,
     models: Vec<ModelOnGpu>,
     /// Of known models' canvases.
     mirrors: Mirrors,
@@ -55,11 +60,9 @@ pub(super) struct Uploaded {
 type Mirrors = Vec<(CanvasId, Mirror)>;
 
 impl Editor {
-    /// For a job to fill, if a GPU is open.
-    pub(super) fn start_uploads(&self, settings: DisplaySettings) -> Option<Uploaded> {
-        let display = self.display.as_ref()?;
-        let known = display.models().iter().map(|model| model.mesh.clone()).collect();
-        Some(Uploaded::new(display.gpu(), settings, known))
+    /// For a job, if a GPU is open.
+    pub(super) fn uploader(&self, settings: DisplaySettings) -> Option<Uploader> {
+        self.display.as_ref().map(|display| Uploader::new(display.gpu(), settings, display.models()))
     }
 
     /// The job's document has just become the editor's.
@@ -81,47 +84,50 @@ fn has_changed_much(canvas: &Canvas) -> bool {
     changed > QUICK_BRICKS.max(all / 4)
 }
 
-impl Uploaded {
-    fn new(gpu: &Gpu, settings: DisplaySettings, known: Vec<Mesh>) -> Self {
-        Self { gpu: gpu.holding(), settings, known, models: Vec::new(), mirrors: Vec::new() }
+impl Uploader {
+    fn new(gpu: &Gpu, settings: DisplaySettings, known: &[ModelOnGpu]) -> Self {
+        Self { gpu: gpu.holding(), settings, known: known.iter().map(|model| model.mesh.clone()).collect() }
     }
 
-    /// For the job that follows this one's.
-    pub(super) fn sequel(&self) -> Self {
-        Self::new(&self.gpu, self.settings, Vec::new())
-    }
-
-    /// With the models that are new, and the canvases that have changed much.
-    pub(super) fn with_document(mut self, document: &mut Document, progress: &Progress) -> Self {
+    /// The models that are new, and the canvases that have changed much.
+    pub(super) fn document(self, document: &mut Document, progress: &Progress) -> Uploaded {
         progress.report("Sending it to the GPU", progress.stage().done.max(0.8));
-        let models = document.models().len();
-        for model in 0..models {
-            if self.known.iter().any(|mesh| mesh.has_the_shape_of(document.models()[model].mesh())) {
+        let (Self { gpu, settings, known }, count) = (&self, document.models().len());
+        let (mut models, mut mirrors) = (Vec::new(), Vec::new());
+        for model in (0..count).take_while(|_| progress.is_wanted()) {
+            if known.iter().any(|mesh| mesh.has_the_shape_of(document.models()[model].mesh())) {
                 for id in [false, true].map(|inside| CanvasId { model, inside }) {
                     if has_changed_much(document.canvas(id)) {
-                        self = self.with_canvas(id, document.canvas_mut(id), models);
+                        mirrors.push((id, settings.mirror(gpu, document.canvas_mut(id), count)));
                     }
                 }
             } else {
-                let mut new = self.settings.upload_model(&self.gpu, document, model);
-                upload_geometry(&self.gpu, &mut new, document.cutaway(model), self.settings.shading);
-                self.models.push(new);
+                let mut new = settings.upload_model(gpu, document, model);
+                upload_geometry(gpu, &mut new, document.cutaway(model), settings.shading);
+                models.push(new);
             }
         }
-        self
+        Uploaded { by: self, models, mirrors }
     }
 
-    /// With a canvas of a document of so many models.
-    pub(super) fn with_canvas(mut self, id: CanvasId, canvas: &mut Canvas, models: usize) -> Self {
-        self.mirrors.push((id, self.settings.mirror(&self.gpu, canvas, models)));
-        self
+    /// The skin of a document's only model.
+    pub(super) fn skin(self, canvas: &mut Canvas) -> Uploaded {
+        let mirrors = vec![(CanvasId::skin(0), self.settings.mirror(&self.gpu, canvas, 1))];
+        Uploaded { by: self, models: Vec::new(), mirrors }
+    }
+}
+
+impl Uploaded {
+    /// For the job that follows the opening of a document.
+    pub(super) fn sequel(&self) -> Uploader {
+        Uploader::new(&self.by.gpu, self.by.settings, &self.models)
     }
 
     /// It is of no use if the GPU has been replaced meanwhile, or the pools' settings have changed.
     pub(super) fn submit(self, gpu: &Gpu, settings: &DisplaySettings) -> Option<(Vec<ModelOnGpu>, Mirrors)> {
         let pools = |settings: &DisplaySettings| (settings.branching, settings.gpu_budget);
-        (self.gpu.is_the_same_as(gpu) && pools(&self.settings) == pools(settings)).then(|| {
-            self.gpu.submit_held();
+        (self.by.gpu.is_the_same_as(gpu) && pools(&self.by.settings) == pools(settings)).then(|| {
+            self.by.gpu.submit_held();
             (self.models, self.mirrors)
         })
     }

@@ -162,6 +162,7 @@ impl Pool {
         }
         let needed = self.end.max(self.expected_end).div_ceil(SIDE * SIDE);
         if needed > self.texture.depth_or_array_layers() || self.texture.width() < SIDE {
+            // A whole painting needs little to spare. One that grows by strokes should seldom be copied.
             let layers =
                 (needed + needed / 8).max(self.texture.depth_or_array_layers() * 5 / 4).min(MOST_LAYERS);
             let old = std::mem::replace(
