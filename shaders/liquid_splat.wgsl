@@ -14,8 +14,8 @@ struct Scene {
 @group(1) @binding(0) var<uniform> scene: Scene;
 @group(1) @binding(1) var depths: texture_depth_multisampled_2d;
 @group(1) @binding(2) var<storage, read> places: array<vec4u>;
-@group(1) @binding(3) var<storage, read> grounds: array<vec4u>;
-@group(1) @binding(4) var<storage, read> states: array<vec4u>;
+@group(1) @binding(3) var grounds: Table;
+@group(1) @binding(4) var states: Table;
 @group(1) @binding(5) var<storage, read> stains: array<vec4u>;
 
 struct Varyings {
@@ -49,8 +49,8 @@ fn vertex(@builtin(vertex_index) index: u32) -> Varyings {
     let behind = scene.clip_from_cube * (position - slack);
     let in_front = scene.clip_from_cube * (position + slack);
 
-    let area = unpack_ground(grounds[cell]).area;
-    let state = states[cell];
+    let area = unpack_ground(record(grounds, cell)).area;
+    let state = record(states, cell);
     let stain = stains[cell];
     let thickness = vec2f(vec2u(state.x, stain.x)) / (UNIT * max(area, 0.1));
     let all = thickness.x + thickness.y;

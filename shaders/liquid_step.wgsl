@@ -22,11 +22,11 @@ struct Rules {
 
 @group(0) @binding(0) var<uniform> rules: Rules;
 @group(0) @binding(1) var<storage, read> work: array<u32>;
-@group(0) @binding(2) var<storage, read> links: array<vec4u>;
-@group(0) @binding(3) var<storage, read> grounds: array<vec4u>;
+@group(0) @binding(2) var links: Table;
+@group(0) @binding(3) var grounds: Table;
 @group(0) @binding(4) var<storage, read> places: array<vec4u>;
-@group(0) @binding(5) var<storage, read_write> before: array<vec4u>;
-@group(0) @binding(6) var<storage, read_write> after: array<vec4u>;
+@group(0) @binding(5) var before: Table;
+@group(0) @binding(6) var after: texture_storage_2d<rgba32uint, write>;
 @group(0) @binding(7) var<storage, read_write> stains: array<vec4u>;
 @group(0) @binding(8) var<storage, read_write> tallies: array<vec4u>;
 
@@ -77,22 +77,22 @@ fn settle(mass: u32, color: vec3f, ground: Ground) -> vec4u {
 }
 
 // `work` lists the cells.
-@compute @workgroup_size(64)
+@compute @workgroup_size(256)
 fn step(@builtin(global_invocation_id) id: vec3u) {
     if id.x >= arrayLength(&work) {
         return;
     }
     let cell = work[id.x];
-    let own = before[cell];
-    let ground = unpack_ground(grounds[cell]);
-    var first = links[2u * cell];
-    var rest = links[2u * cell + 1u];
+    let own = record(before, cell);
+    let ground = unpack_ground(record(grounds, cell));
+    var first = record(links, 2u * cell);
+    var rest = record(links, 2u * cell + 1u);
     var kept = own.x;
     var gained = 0u;
     var pigment = vec3f(0.0);
     loop {
         let neighbour = first.x & 0xffffffu;
-        let other = before[neighbour];
+        let other = record(before, neighbour);
         let fall = i32(other.y) - i32(own.y);
         let mobility = select(other.w, own.w, fall > 0) >> 16u;
         let drive = (min(u32(abs(fall)), u32(STEEPEST * UNIT)) * (first.x >> 24u)) >> 4u;
@@ -118,7 +118,7 @@ fn step(@builtin(global_invocation_id) id: vec3u) {
     mass -= dripped;
     let dried = min(u32(rules.evaporation * UNIT * ground.area + 0.999 * chance), mass);
     mass -= dried;
-    after[cell] = settle(mass, color, ground);
+    textureStore(after, record_place(cell), settle(mass, color, ground));
 
     if dried + dripped > 0u {
         let stain = stains[cell];
@@ -130,7 +130,7 @@ fn step(@builtin(global_invocation_id) id: vec3u) {
 
 // `work` has four words for each cell: its index, the mass to add, and that mass's colour with
 // the flags. With no mass, it only works the state out afresh.
-@compute @workgroup_size(64)
+@compute @workgroup_size(256)
 fn pour(@builtin(global_invocation_id) id: vec3u) {
     if 4u * id.x >= arrayLength(&work) {
         return;
@@ -138,17 +138,25 @@ fn pour(@builtin(global_invocation_id) id: vec3u) {
     let cell = work[4u * id.x];
     let added = work[4u * id.x + 1u];
     let blue = work[4u * id.x + 3u];
-    let old = select(before[cell], vec4u(0u), (blue & REPLACES) != 0u);
+    let old = select(record(before, cell), vec4u(0u), (blue & REPLACES) != 0u);
     let color = mix(color_of(old.z, old.w), color_of(work[4u * id.x + 2u], blue), f32(added) / max(f32(old.x + added), 1.0));
-    let state = select(settle(old.x + added, color, unpack_ground(grounds[cell])), vec4u(0u), (blue & RESTS) != 0u);
-    before[cell] = state;
-    after[cell] = state;
+    let state = select(settle(old.x + added, color, unpack_ground(record(grounds, cell))), vec4u(0u), (blue & RESTS) != 0u);
+    textureStore(after, record_place(cell), state);
+}
+
+// For the same `work` and with the states swapped, so that both hold what was poured.
+@compute @workgroup_size(256)
+fn repeat(@builtin(global_invocation_id) id: vec3u) {
+    if 4u * id.x < arrayLength(&work) {
+        let cell = work[4u * id.x];
+        textureStore(after, record_place(cell), record(before, cell));
+    }
 }
 
 // `work` has the first and the end cell of each brick. Each gets two vectors of sums: the wet
 // cells, the wet mass, the dried mass and the newly dripped mass; and the wet mass's moment,
 // with the greatest depth.
-@compute @workgroup_size(64)
+@compute @workgroup_size(256)
 fn census(@builtin(global_invocation_id) id: vec3u) {
     if 2u * id.x >= arrayLength(&work) {
         return;
@@ -158,11 +166,11 @@ fn census(@builtin(global_invocation_id) id: vec3u) {
     var greatest_depth = 0.0;
     let end = work[2u * id.x + 1u];
     for (var cell = work[2u * id.x]; cell < end; cell++) {
-        let mass = before[cell].x;
+        let mass = record(before, cell).x;
         let stain = stains[cell];
         sums += vec4u(min(mass, 1u), mass, stain.x, stain.w);
         moment += f32(mass) * bitcast<vec3f>(places[cell].xyz);
-        greatest_depth = max(greatest_depth, f32(mass) / (UNIT * unpack_ground(grounds[cell]).area));
+        greatest_depth = max(greatest_depth, f32(mass) / (UNIT * unpack_ground(record(grounds, cell)).area));
         stains[cell].w = 0u;
     }
     tallies[2u * id.x] = sums;

@@ -6,9 +6,11 @@ mod node_pool;
 mod nodes;
 mod pool;
 pub mod shaders;
+mod table;
 
 pub use self::{
     device::{Gpu, GpuError},
     mirror::{Mirror, Synced},
     nodes::{Branching, Nodes},
+    table::{Record, Table},
 };

@@ -26,8 +26,8 @@ pub const DISTANT: Shader = shader!("distant", "color", "frame", "pool", "lookup
 pub const WIRES: Shader = shader!("wires", "color", "frame", "pool", "lookup", "studio", "model");
 pub const CAPS: Shader = shader!("caps", "color", "frame", "pool", "lookup", "studio", "model");
 pub const FLAT: Shader = shader!("flat");
-pub const LIQUID_STEP: Shader = shader!("liquid_step", "liquid");
-pub const LIQUID_SPLAT: Shader = shader!("liquid_splat", "frame", "liquid");
+pub const LIQUID_STEP: Shader = shader!("liquid_step", "table", "liquid");
+pub const LIQUID_SPLAT: Shader = shader!("liquid_splat", "frame", "table", "liquid");
 pub const LIQUID_LOOK: Shader = shader!("liquid_look", "screen", "color", "studio");
 pub const RESOLVE: Shader = shader!("resolve", "screen");
 

@@ -1,4 +1,4 @@
-//! The state map on the GPU, and the three kernels that work on it.
+//! The state map on the GPU, and the kernels that work on it.
 
 use std::ops::Range;
 
@@ -10,14 +10,14 @@ use super::{
 };
 use crate::{
     document::LiquidSettings,
-    gpu::{Gpu, GpuError, shaders},
+    gpu::{Gpu, GpuError, Record, Table, shaders},
 };
 
-/// The links of so many fill one storage binding, and they are as many as one dispatch can take.
-pub const MOST_CELLS: usize = 65535 * WORKGROUP;
+/// The links of so many take 128 MiB.
+pub const MOST_CELLS: usize = 1 << 22;
 
 /// As in `liquid_step.wgsl`.
-const WORKGROUP: usize = 64;
+const WORKGROUP: usize = 256;
 
 /// Once in so many steps, dry surface holds nothing back. So liquid that stands against it creeps on
 /// by a cell, and a pool's edge ends level, while running liquid has long found a way round.
@@ -27,7 +27,7 @@ const LAPSE: u32 = 256;
 const STIFF_DEPTH: f32 = 6.0;
 
 /// The words that `liquid.wgsl` describes.
-pub type State = [u32; 4];
+pub type State = Record;
 pub type Stain = [u32; 4];
 
 /// An entry of the `pour` kernel's work.
@@ -110,13 +110,14 @@ pub struct Kernels {
     layout: wgpu::BindGroupLayout,
     step: wgpu::ComputePipeline,
     pour: wgpu::ComputePipeline,
+    repeat: wgpu::ComputePipeline,
     census: wgpu::ComputePipeline,
 }
 
 impl Kernels {
     pub fn new(gpu: &Gpu) -> Self {
-        let (read, write) = (Gpu::storage(true), Gpu::storage(false));
-        let types = [Gpu::UNIFORM, read, read, read, read, write, write, write, write];
+        let (list, table, sums) = (Gpu::storage(true), Table::READ, Gpu::storage(false));
+        let types = [Gpu::UNIFORM, list, table, table, list, table, Table::WRITE, sums, sums];
         let (layout, module) =
             (gpu.layout("liquid", wgpu::ShaderStages::COMPUTE, &types), shaders::LIQUID_STEP.compile(gpu));
         let groups = wgpu::PipelineLayoutDescriptor {
@@ -125,7 +126,7 @@ impl Kernels {
             immediate_size: 0,
         };
         let groups = gpu.device.create_pipeline_layout(&groups);
-        let [step, pour, census] = ["step", "pour", "census"].map(|name| {
+        let [step, pour, repeat, census] = ["step", "pour", "repeat", "census"].map(|name| {
             gpu.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
                 label: Some(name),
                 layout: Some(&groups),
@@ -135,7 +136,7 @@ impl Kernels {
                 cache: None,
             })
         });
-        Self { gpu: gpu.clone(), layout, step, pour, census }
+        Self { gpu: gpu.clone(), layout, step, pour, repeat, census }
     }
 }
 
@@ -149,17 +150,17 @@ pub struct Work {
 pub struct LiquidMap<'a> {
     pub cells: u32,
     /// Places, grounds, states and stains.
-    pub buffers: [&'a wgpu::Buffer; 4],
+    pub resources: [wgpu::BindingResource<'a>; 4],
 }
 
 pub struct Automaton {
     kernels: Kernels,
     capacity: usize,
-    links: wgpu::Buffer,
-    grounds: wgpu::Buffer,
+    links: Table,
+    grounds: Table,
     places: wgpu::Buffer,
     /// The current one first.
-    states: [wgpu::Buffer; 2],
+    states: [Table; 2],
     stains: wgpu::Buffer,
     /// Stands in for the tallies where a kernel has none.
     unused: wgpu::Buffer,
@@ -168,12 +169,13 @@ pub struct Automaton {
 impl Automaton {
     pub fn new(kernels: Kernels, capacity: usize) -> Self {
         let buffer = |label, each: usize| kernels.gpu.empty_storage(label, each * capacity);
+        let table = |label, each: usize| Table::new(&kernels.gpu, label, each * capacity);
         Self {
             capacity,
-            links: buffer("links", size_of::<Links>()),
-            grounds: buffer("grounds", size_of::<Ground>()),
+            links: table("links", size_of::<Links>()),
+            grounds: table("grounds", size_of::<Ground>()),
             places: buffer("places", size_of::<Place>()),
-            states: [(); 2].map(|()| buffer("state map", size_of::<State>())),
+            states: [(); 2].map(|()| table("state map", size_of::<State>())),
             stains: buffer("stains", size_of::<Stain>()),
             unused: kernels.gpu.empty_storage("no tallies", size_of::<Tally>()),
             kernels,
@@ -181,17 +183,18 @@ impl Automaton {
     }
 
     pub fn bytes(&self) -> u64 {
-        self.buffers().into_iter().map(wgpu::Buffer::size).sum()
+        self.tables().into_iter().map(Table::bytes).sum::<u64>() + self.places.size() + self.stains.size()
     }
 
-    fn buffers(&self) -> [&wgpu::Buffer; 6] {
-        [&self.links, &self.grounds, &self.places, &self.states[0], &self.states[1], &self.stains]
+    fn tables(&self) -> [&Table; 4] {
+        [&self.links, &self.grounds, &self.states[0], &self.states[1]]
     }
 
     pub fn map(&self, cells: usize) -> LiquidMap<'_> {
+        let [places, stains] = [&self.places, &self.stains].map(wgpu::Buffer::as_entire_binding);
         LiquidMap {
             cells: cells as u32,
-            buffers: [&self.places, &self.grounds, &self.states[0], &self.stains],
+            resources: [places, self.grounds.binding(), self.states[0].binding(), stains],
         }
     }
 
@@ -200,7 +203,10 @@ impl Automaton {
         if cells > self.capacity {
             let larger = Self::new(self.kernels.clone(), (cells + cells / 2).min(MOST_CELLS));
             self.kernels.gpu.run("grow the state map", |encoder| {
-                for (old, new) in self.buffers().into_iter().zip(larger.buffers()) {
+                for (old, new) in self.tables().into_iter().zip(larger.tables()) {
+                    old.copy_to(encoder, new);
+                }
+                for (old, new) in [(&self.places, &larger.places), (&self.stains, &larger.stains)] {
                     encoder.copy_buffer_to_buffer(old, 0, new, 0, old.size());
                 }
             });
@@ -208,22 +214,19 @@ impl Automaton {
         }
     }
 
-    fn write<T: Pod>(&self, buffer: &wgpu::Buffer, first: usize, values: &[T]) {
-        self.kernels.gpu.queue.write_buffer(
-            buffer,
-            (first * size_of::<T>()) as u64,
-            bytemuck::cast_slice(values),
+    pub fn set_ground(&self, first: usize, links: &[Links], grounds: &[Ground], places: &[Place]) {
+        let gpu = &self.kernels.gpu;
+        self.links.write(gpu, first, links);
+        self.grounds.write(gpu, first, grounds);
+        gpu.queue.write_buffer(
+            &self.places,
+            (first * size_of::<Place>()) as u64,
+            bytemuck::cast_slice(places),
         );
     }
 
-    pub fn set_ground(&self, first: usize, links: &[Links], grounds: &[Ground], places: &[Place]) {
-        self.write(&self.links, first, links);
-        self.write(&self.grounds, first, grounds);
-        self.write(&self.places, first, places);
-    }
-
     pub fn set_stains(&self, stains: &[Stain]) {
-        self.write(&self.stains, 0, stains);
+        self.kernels.gpu.queue.write_buffer(&self.stains, 0, bytemuck::cast_slice(stains));
     }
 
     /// None for an empty list.
@@ -244,25 +247,29 @@ impl Automaton {
     ) {
         let Kernels { gpu, layout, .. } = &self.kernels;
         let rules = gpu.buffer("rules", wgpu::BufferUsages::UNIFORM, bytemuck::bytes_of(rules));
-        let [links, grounds, places, before, after, stains] = self.buffers();
-        let resources = [&rules, &work.buffer, links, grounds, places, before, after, stains, tallies];
+        let [links, grounds, before, after] = self.tables().map(Table::binding);
+        let [rules, list, places, stains, tallies] =
+            [&rules, &work.buffer, &self.places, &self.stains, tallies].map(wgpu::Buffer::as_entire_binding);
+        let resources = [rules, list, links, grounds, places, before, after, stains, tallies];
         let mut pass = encoder
             .begin_compute_pass(&wgpu::ComputePassDescriptor { label: Some("liquid"), ..Default::default() });
         pass.set_pipeline(kernel);
-        pass.set_bind_group(
-            0,
-            &gpu.bind("liquid", layout, resources.map(wgpu::Buffer::as_entire_binding)),
-            &[],
-        );
+        pass.set_bind_group(0, &gpu.bind("liquid", layout, resources), &[]);
         pass.dispatch_workgroups(work.count.div_ceil(WORKGROUP) as u32, 1, 1);
     }
 
     /// No cell may be listed twice.
-    pub fn pour(&self, rules: &Rules, additions: &[Addition]) {
+    pub fn pour(&mut self, rules: &Rules, additions: &[Addition]) {
         if let Some(work) = self.work(additions) {
-            self.kernels.gpu.run("pour", |encoder| {
-                self.dispatch(encoder, &self.kernels.pour, rules, &work, &self.unused)
-            });
+            self.kernels.gpu.clone().run("pour", |encoder| self.add(encoder, rules, &work));
+        }
+    }
+
+    /// A kernel cannot write the states that it reads, so it takes two to change both.
+    fn add(&mut self, encoder: &mut wgpu::CommandEncoder, rules: &Rules, additions: &Work) {
+        for kernel in [&self.kernels.pour, &self.kernels.repeat] {
+            self.dispatch(encoder, kernel, rules, additions, &self.unused);
+            self.states.reverse();
         }
     }
 
@@ -270,8 +277,7 @@ impl Automaton {
     pub fn step(&mut self, rules: impl Iterator<Item = Rules>, cells: &Work, taps: &[Work]) {
         self.kernels.gpu.clone().run("liquid steps", |encoder| {
             for rules in rules {
-                taps.iter()
-                    .for_each(|tap| self.dispatch(encoder, &self.kernels.pour, &rules, tap, &self.unused));
+                taps.iter().for_each(|tap| self.add(encoder, &rules, tap));
                 self.dispatch(encoder, &self.kernels.step, &rules, cells, &self.unused);
                 self.states.reverse();
             }
@@ -291,27 +297,14 @@ impl Automaton {
 
     /// The states of so many cells, of which only those in `ranges` are read. The others are zero.
     pub fn read_states(&self, cells: usize, ranges: &[Range<usize>]) -> Result<Vec<State>, GpuError> {
-        let bytes = |cells: usize| (cells * size_of::<State>()) as u64;
-        let total = ranges.iter().map(Range::len).sum();
-        let packed: Vec<State> = self.kernels.gpu.read_with(bytes(total), |encoder, into| {
-            let mut first = 0;
-            for range in ranges {
-                encoder.copy_buffer_to_buffer(
-                    &self.states[0],
-                    bytes(range.start),
-                    into,
-                    bytes(first),
-                    bytes(range.len()),
-                );
-                first += range.len();
-            }
-        })?;
+        let packed = self.states[0].read(&self.kernels.gpu, ranges)?;
         let mut states = vec![[0; 4]; cells];
         ranges.iter().cloned().flatten().zip(packed).for_each(|(cell, state)| states[cell] = state);
         Ok(states)
     }
 
     pub fn read(&self, cells: usize) -> Result<(Vec<State>, Vec<Stain>), GpuError> {
-        Ok((self.kernels.gpu.read(&self.states[0], cells)?, self.kernels.gpu.read(&self.stains, cells)?))
+        let gpu = &self.kernels.gpu;
+        Ok((self.states[0].read(gpu, std::slice::from_ref(&(0..cells)))?, gpu.read(&self.stains, cells)?))
     }
 }

@@ -14,7 +14,7 @@ use super::{
     target::{Recorder, attachment, set_region},
 };
 use crate::{
-    gpu::{Gpu, shaders},
+    gpu::{Gpu, Table, shaders},
     liquid::{Run, SPLAT_RADIUS},
     mesh::CubeFit,
 };
@@ -54,11 +54,11 @@ impl LiquidPass {
             texture(wgpu::TextureSampleType::Depth, true),
             texture(wgpu::TextureSampleType::Float { filterable: false }, false),
         );
-        let map = Gpu::storage(true);
+        let list = Gpu::storage(true);
         let splat_layout = gpu.layout(
             "liquid splats",
             wgpu::ShaderStages::VERTEX_FRAGMENT,
-            &[Gpu::UNIFORM, depths, map, map, map, map],
+            &[Gpu::UNIFORM, depths, list, Table::READ, Table::READ, list],
         );
         let (module, groups) =
             (shaders::LIQUID_SPLAT.compile(gpu), [Some(frame_layout), Some(&splat_layout)]);
@@ -109,8 +109,7 @@ impl LiquidPass {
             density: look.density,
         };
         let scene = gpu.buffer("liquid scene", wgpu::BufferUsages::UNIFORM, bytemuck::bytes_of(&scene));
-        let ([places, grounds, states, stains], depths) =
-            (map.buffers.map(wgpu::Buffer::as_entire_binding), target.depths());
+        let ([places, grounds, states, stains], depths) = (map.resources, target.depths());
         let resources = [
             scene.as_entire_binding(),
             wgpu::BindingResource::TextureView(&depths),

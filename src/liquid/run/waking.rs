@@ -108,7 +108,7 @@ impl Run {
     }
 
     /// Works the cells' states out afresh, or puts them to rest.
-    pub(super) fn refresh(&self, keys: Vec<BrickKey>, awake: bool) {
+    pub(super) fn refresh(&mut self, keys: Vec<BrickKey>, awake: bool) {
         let color = [0, 0, 0, if awake { 0 } else { Addition::RESTS }];
         let cells = keys.into_iter().flat_map(|key| self.cells.of(key));
         self.automaton.pour(
