@@ -14,7 +14,7 @@ use super::{
 };
 
 /// The machine's pace drifts by more than a portal costs, so frames with it and without take turns, for so many seconds.
-const TURNS: f64 = 3.0;
+const TURNS: f64 = 6.0;
 
 /// As the Portal tool opens it on the surface nearest to a point, but with a tenth of the picture round a pixel, and
 /// so many times as far off.

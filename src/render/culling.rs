@@ -1,7 +1,7 @@
 //! Which clusters of a model can show in a region, and whether their backs can.
 
-use super::{Frame, Geometry, Region, Shading, geometry::Cluster, model_groups::matrices};
-use crate::{document::Document, mesh::Bounds};
+use super::{Frame, Geometry, Region, Shading, geometry::Cluster, model_groups::matrices, occlusion::Plugs};
+use crate::{document::Document, gpu::Gpu, mesh::Bounds};
 
 /// The clusters of a model that may show, from the nearest, each with whether a plane may cross it.
 pub fn shown<'a>(
@@ -17,17 +17,43 @@ pub fn shown<'a>(
         let (kept, cut) = if cluster.uncut { (true, false) } else { clip.sides_of(cluster.bounds) };
         (kept && (!frame.culling || may_show(cluster.bounds))).then_some((cut, cluster))
     });
-    let (mut shown, height) = (shown.collect::<Vec<_>>(), |cluster: &Cluster| {
-        view_from_cube.transform_point3(cluster.bounds.center()).z
-    });
-    shown.sort_by(|a, b| height(b.1).total_cmp(&height(a.1)));
-    shown
+    let depth = |cluster: &Cluster| -view_from_cube.transform_point3(cluster.bounds.center()).z;
+    let mut shown: Vec<_> = shown.map(|shown| (depth(shown.1), shown)).collect();
+    shown.sort_by(|a, b| a.0.total_cmp(&b.0));
+    shown.into_iter().map(|(_, shown)| shown).collect()
+}
+
+/// The same for an opaque skin, in the order that is quickest to draw, and whether the backs of faces can be left out.
+pub fn opaque<'a>(
+    gpu: &Gpu,
+    (frame, region): (&Frame, Region),
+    document: &Document,
+    model: usize,
+    geometry: &'a Geometry,
+) -> (Vec<(bool, &'a Cluster)>, bool) {
+    let (camera, mesh) = (&frame.view.camera, document.models()[model].mesh());
+    let mut shown = shown((frame, region), document, model, geometry);
+    let fronts_only = hides_its_backs((frame, region), document, model);
+    if fronts_only {
+        let (eye, forward) = (mesh.fit().to_cube(camera.eye), mesh.fit().direction_to_cube(camera.forward()));
+        let sight = |point| if camera.ortho_height.is_some() { forward } else { point - eye };
+        shown.retain(|(_, cluster)| !cluster.faces_away(sight));
+    }
+    if fronts_only && gpu.is_software {
+        let mut plugs = Plugs::new((frame, region), mesh);
+        shown.retain(|(_, cluster)| !plugs.hide(cluster.bounds));
+    }
+    if gpu.is_software {
+        // It gains nothing from the nearest coming first, and neighbours can share a call.
+        shown.sort_unstable_by_key(|&(cut, cluster)| (cut, cluster.batch, cluster.indices.start));
+    }
+    (shown, fronts_only)
 }
 
 /// Whether no back of a face can be the first thing that a ray meets: the model is closed, well wound and not cut, and
 /// all rays of the region set out from outside it. They start on one flat patch, of the near plane or of a portal's
 /// gate. If no triangle comes near that patch, it is all outside when one of its points is.
-pub fn hides_its_backs((frame, region): (&Frame, Region), document: &Document, model: usize) -> bool {
+fn hides_its_backs((frame, region): (&Frame, Region), document: &Document, model: usize) -> bool {
     let (mesh, cutaway) = (document.models()[model].mesh(), document.cutaway(model));
     let is_whole = cutaway.clip.planes.is_empty() && cutaway.treatments.is_none();
     if !(frame.culling && frame.shading != Shading::BackFaces && is_whole && mesh.is_known_to_be_watertight())

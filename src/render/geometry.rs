@@ -12,11 +12,16 @@ use crate::{
     section::{Cutaway, Treatment},
 };
 
-/// Few enough that a brush's region skips most of a scan, and enough that draw calls stay cheap.
-const TRIANGLES_PER_CLUSTER: usize = 1024;
+/// So many share their vertices, and on a GPU are one cluster. They are few enough that a brush's region skips most
+/// of a scan, and enough that draw calls stay cheap.
+const TRIANGLES_PER_CLUMP: usize = 1024;
 
-/// Even if every corner has a vertex of its own, so many clusters fit into one buffer.
-const CLUSTERS_PER_BATCH: usize = 2048;
+/// A software driver pays dearly for each triangle that does not show, so there clumps are cut into clusters of no fewer
+/// triangles than the first number, as long as those are no more than the second.
+const FINE_CLUSTERS: (usize, usize) = (16, 8192);
+
+/// Even if every corner has a vertex of its own, so many clumps fit into one buffer.
+const CLUMPS_PER_BATCH: usize = 2048;
 
 pub(super) struct Cluster {
     /// In the cube.
@@ -34,6 +39,11 @@ pub(super) struct Cluster {
 }
 
 impl Cluster {
+    /// Whether one call can draw it together with another of its batch.
+    pub fn follows(&self, other: &Self) -> bool {
+        (self.base_vertex, self.indices.start) == (other.base_vertex, other.indices.end)
+    }
+
     /// Whether all of its faces are seen from behind. `sight` gives the way from the eye to a point, which
     /// in perspective differs across the cluster.
     pub fn faces_away(&self, sight: impl Fn(DVec3) -> DVec3) -> bool {
@@ -84,44 +94,51 @@ impl Geometry {
             clusters: Vec::new(),
             batches: Vec::new(),
         };
+        let cluster_size = if gpu.is_software && !itemised {
+            let (least, most) = FINE_CLUSTERS;
+            (mesh.triangles().len() / most).next_power_of_two().clamp(least, TRIANGLES_PER_CLUMP)
+        } else {
+            TRIANGLES_PER_CLUMP
+        };
         let treated = |treatment| -> Vec<Vec<u32>> {
-            let clumps = mesh.bvh().clumps(TRIANGLES_PER_CLUSTER);
+            let clumps = mesh.bvh().clumps(TRIANGLES_PER_CLUMP);
             let own = clumps.map(|clump| {
                 clump.filter(|&triangle| cutaway.treatment(mesh, triangle) == treatment).collect()
             });
             own.filter(|own: &Vec<u32>| !own.is_empty()).collect()
         };
         let groups = [(false, treated(Treatment::Cut)), (true, treated(Treatment::Uncut))];
-        let batches = groups
-            .iter()
-            .flat_map(|(uncut, own)| own.chunks(CLUSTERS_PER_BATCH).map(|batch| (*uncut, batch)));
+        let batches =
+            groups.iter().flat_map(|(uncut, own)| own.chunks(CLUMPS_PER_BATCH).map(|batch| (*uncut, batch)));
         for (uncut, clumps) in batches {
-            let clusters: Vec<_> =
-                clumps.par_iter().map(|own| (extract(&shaded, uvs, own), cone(mesh, own))).collect();
+            let clumps: Vec<_> = clumps
+                .par_iter()
+                .map(|own| {
+                    let shapes: Vec<_> = own.chunks(cluster_size).map(|own| shape(mesh, own)).collect();
+                    (extract(&shaded, uvs, own), shapes)
+                })
+                .collect();
             let (mut vertices, mut uvs, mut indices) = (Vec::new(), Vec::new(), Vec::new());
-            for ((own_vertices, own_uvs, own_indices), cone) in clusters {
+            for ((own_vertices, own_uvs, own_indices), shapes) in clumps {
                 let items = if itemised { own_indices.as_chunks().0 } else { &[] };
                 let (wires, end) = (edges_of(&own_vertices, items), indices.len() + own_indices.len());
                 let middle = |&corners: &[u16; 3]| {
-                    (
-                        corners
-                            .map(|vertex| own_vertices[usize::from(vertex)].position)
-                            .into_iter()
-                            .sum::<Vec3>()
-                            / 3.0,
-                        corners,
-                    )
+                    let positions = corners.map(|vertex| own_vertices[usize::from(vertex)].position);
+                    (positions.into_iter().sum::<Vec3>() / 3.0, corners)
                 };
-                geometry.clusters.push(Cluster {
-                    wires: end as u32..(end + wires.len()) as u32,
-                    triangles: items.iter().map(middle).collect(),
-                    bounds: Bounds::of(own_vertices.iter().map(|vertex| vertex.position.as_dvec3())),
-                    uncut,
-                    cone,
-                    batch: geometry.batches.len(),
-                    indices: indices.len() as u32..end as u32,
-                    base_vertex: vertices.len() as i32,
-                });
+                let starts = (indices.len()..).step_by(3 * cluster_size);
+                geometry.clusters.extend(shapes.into_iter().zip(starts).map(|((bounds, cone), start)| {
+                    Cluster {
+                        wires: end as u32..(end + wires.len()) as u32,
+                        triangles: items.iter().map(middle).collect(),
+                        bounds,
+                        uncut,
+                        cone,
+                        batch: geometry.batches.len(),
+                        indices: start as u32..end.min(start + 3 * cluster_size) as u32,
+                        base_vertex: vertices.len() as i32,
+                    }
+                }));
                 vertices.extend(own_vertices);
                 uvs.extend(own_uvs);
                 indices.extend(own_indices.into_iter().chain(wires));
@@ -139,6 +156,12 @@ impl Geometry {
     pub fn bytes(&self) -> u64 {
         self.batches.iter().map(|batch| batch.vertices.size() + batch.indices.size()).sum()
     }
+}
+
+/// A cluster's bounds and cone.
+fn shape(mesh: &Mesh, triangles: &[u32]) -> (Bounds, Option<(DVec3, f64)>) {
+    let corners = triangles.iter().flat_map(|&triangle| mesh.corners(triangle));
+    (Bounds::of(corners.map(Vec3::as_dvec3)), cone(mesh, triangles))
 }
 
 /// None if the faces are spread over more than a hemisphere.

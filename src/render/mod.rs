@@ -9,6 +9,7 @@ mod geometry;
 mod liquid;
 mod marks;
 mod model_groups;
+mod occlusion;
 mod pipeline;
 mod portals;
 mod ray_cast;

@@ -1,7 +1,7 @@
 //! The painted skin. Each fragment looks its colour up in the pools, by its place in the cube.
 //!
-//! That lookup is most of a frame's cost, so clusters that are outside the region, cut away or turned
-//! away are skipped, and the rest are drawn from front to back, which lets the depth test spare the hidden
+//! That lookup is most of a frame's cost, so clusters that are outside the region, cut away, turned
+//! away or hidden are skipped, and the rest are drawn from front to back, which lets the depth test spare the hidden
 //! ones. Only clusters that a plane crosses pay for clipping. For an X-ray the triangles themselves
 //! are sorted, from back to front, as the painter's algorithm has it.
 
@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 
 use super::{
     DistantSkin, Frame, Geometry, ModelGroups, Region, Scene, Shading,
-    culling::{hides_its_backs, shown},
+    culling::{opaque, shown},
     model_groups::matrices,
     pipeline::{PipelineSpec, on_level},
 };
@@ -112,14 +112,9 @@ impl SurfacePass {
                 .and_then(|own| own.shown(frame, scene.document.models()[model].mesh().fit()));
             let (geometry, source) =
                 distant.map_or((geometry, Source::Tree), |(own, _)| (own, Source::Texture));
-            let fronts_only = hides_its_backs((frame, region), scene.document, model);
+            let (clusters, fronts_only) = opaque(gpu, (frame, region), scene.document, model, geometry);
             groups.bind(pass, model, false);
-            let (camera, fit) = (&frame.view.camera, scene.document.models()[model].mesh().fit());
-            let (eye, forward) = (fit.to_cube(camera.eye), fit.direction_to_cube(camera.forward()));
-            let sight = |point| if camera.ortho_height.is_some() { forward } else { point - eye };
-            let mut shown = shown((frame, region), scene.document, model, geometry);
-            shown.retain(|(_, cluster)| !(fronts_only && cluster.faces_away(sight)));
-            for run in shown.chunk_by(|a, b| (a.0, a.1.batch) == (b.0, b.1.batch)) {
+            for run in clusters.chunk_by(|a, b| (a.0, a.1.batch) == (b.0, b.1.batch)) {
                 let batch = &geometry.batches[run[0].1.batch];
                 pass.set_pipeline(self.pipeline(
                     gpu,
@@ -132,9 +127,10 @@ impl SurfacePass {
                     pass.set_bind_group(3, texture, &[]);
                 }
                 pass.set_index_buffer(batch.indices.slice(..), wgpu::IndexFormat::Uint16);
-                for (_, cluster) in run {
-                    pass.draw_indexed(cluster.indices.clone(), cluster.base_vertex, 0..1);
-                    triangles += cluster.indices.len() / 3;
+                for joined in run.chunk_by(|a, b| b.1.follows(a.1)) {
+                    let indices = joined[0].1.indices.start..joined[joined.len() - 1].1.indices.end;
+                    triangles += indices.len() / 3;
+                    pass.draw_indexed(indices, joined[0].1.base_vertex, 0..1);
                 }
             }
         }

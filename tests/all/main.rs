@@ -3,6 +3,7 @@
 mod atlases;
 mod brushes;
 mod cli;
+mod culling;
 mod cut_exports;
 mod detail;
 mod display;

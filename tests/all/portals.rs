@@ -11,7 +11,7 @@ use octopaint::{
 use crate::support::*;
 
 /// A window two units wide, in the right half of the picture, onto the ball's far side.
-const BEHIND: &str = "Camera(eye: (1.2, 0, 6), target: (1.2, 0, 0), ortho_height: 5, size: (500, 500)),
+pub const BEHIND: &str = "Camera(eye: (1.2, 0, 6), target: (1.2, 0, 0), ortho_height: 5, size: (500, 500)),
     Portal(frame: (center: (2.4, 0, 0), normal: (0, 0, 1), up: (0, 1, 0)), twin: ((0, 0, -3), (0, 0, 1), (0, 1, 0)), width: 2, height: 2)";
 
 fn portals(studio: &Studio) -> &[octopaint::view::Portal] {
@@ -295,62 +295,4 @@ fn portals_are_saved_and_unsound_ones_are_refused() {
         let message = studio.refusal(&command);
         assert!(message.contains(cause), "{message}");
     }
-}
-
-#[test]
-fn culling_spares_most_of_a_close_view_and_never_changes_a_picture() {
-    let mut studio = Studio::with_gpu(
-        &Soup::default().with_ball("", DVec3::ZERO, 1.0, 160).with_ball("", DVec3::X, 0.4, 24),
-        128,
-    );
-    studio.run(&format!("{PATTERN}, {BEHIND}, Camera(size: (240, 200))"));
-    assert!(studio.mesh().solid().shell_count() == 2 && studio.mesh().is_known_to_be_watertight());
-    let all = studio.mesh().triangles().len();
-    for (scene, most) in [
-        ("Camera(eye: (0, 0, 1.4), target: (0, 0, 1))", all / 4),
-        ("Camera(eye: (3, 1, 7), target: (1, 0, 0))", 2 * all),
-        ("Camera(eye: (0.1, 0, 0.2), target: (1, 0.3, 0))", all / 2),
-        // The near plane cuts the ball, but only outside the picture.
-        ("Camera(eye: (0, 0, 1.2), target: (0, 2, -0.1))", all / 8),
-        ("Camera(eye: (0, 0, 1.001), target: (0, 0, -3))", all),
-        (
-            "Camera(eye: (2.4, 0, 5), target: (2.4, 0, 0), ortho_height: 1), Portal(frame: ((2.4, 0, 1), (0, 0, 1), (0, 1, 0)), twin: ((0, 0, 0), (0, 1, 0), (1, 0, 0)), width: 0.5, height: 0.5)",
-            all,
-        ),
-        ("Camera(eye: (3, 1, 7), target: (1, 0, 0)), Section(plane: 2), Caps(opacity: 0.3)", 3 * all),
-        // The gate cuts the ball beside the window, and then across it.
-        (
-            "RemoveSection(plane: 2), Camera(eye: (2.4, 0, 5), target: (2.4, 0, 0), ortho_height: 1), RemovePortal, Portal(frame: ((2.4, 0, 1), (0, 0, 1), (0, 1, 0)), twin: ((1.1, 0, 0.8), (0, 0, -1), (0, 1, 0)), width: 0.5, height: 0.5)",
-            all / 4,
-        ),
-        (
-            "RemovePortal, Portal(frame: ((2.4, 0, 1), (0, 0, 1), (0, 1, 0)), twin: ((0.8, 0, 0.8), (0, 0, -1), (0, 1, 0)), width: 0.5, height: 0.5)",
-            all / 4,
-        ),
-    ] {
-        studio.run(scene);
-        for shading in ["Shaded", "XRay", "WireOnPaint", "DashedLines"] {
-            let [whole, culled] = [false, true].map(|culling| {
-                studio.run(&format!("Display(culling: {culling}, shading: {shading})"));
-                studio.editor.picture(None, None, None).unwrap()
-            });
-            // On a silhouette a back face can tie in depth with its neighbour, and so win one of a pixel's samples.
-            let gaps: Vec<u8> = whole
-                .pixels()
-                .zip(culled.pixels())
-                .map(|(a, b)| difference(a.0, b.0))
-                .filter(|&gap| gap > 0)
-                .collect();
-            assert!(gaps.len() <= 4 && gaps.iter().all(|&gap| gap <= 64), "{scene}, {shading}: {gaps:?}");
-            // An X-ray shows the far side too.
-            let (drawn, most) = (
-                studio.stats().drawn_triangles,
-                if shading == "XRay" { most.max(all * 3 / 4) } else { most },
-            );
-            assert!(drawn <= most, "{scene}, {shading}: {drawn} of {all}");
-        }
-    }
-    studio.run("Camera(eye: (0, 0, 3), target: (0, 0, 0), fov: 20)");
-    studio.picture();
-    assert_eq!(studio.editor.display().unwrap().effort().views, 1, "no portal is in view");
 }
