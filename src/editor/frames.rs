@@ -60,6 +60,7 @@ impl Editor {
         let document = self.document()?;
         Ok(Frame {
             view: self.view,
+            walls: None,
             bounds: document.bounds(),
             extent: document.extent(),
             culling: self.settings.culling,

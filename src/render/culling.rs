@@ -10,9 +10,13 @@ pub fn shown<'a>(
     model: usize,
     geometry: &'a Geometry,
 ) -> Vec<(bool, &'a Cluster)> {
-    let (clip, (view_from_cube, clip_from_cube)) =
-        (&document.cutaway(model).clip, matrices(frame, document.models()[model].mesh().fit()));
-    let may_show = region.culler(&frame.view, clip_from_cube);
+    let (clip, fit) = (&document.cutaway(model).clip, document.models()[model].mesh().fit());
+    let (view_from_cube, clip_from_cube) = matrices(frame, fit);
+    let in_region = region.culler(&frame.view, clip_from_cube);
+    let walls = frame.walls.map(|walls| walls.map(|wall| fit.halfspace_to_cube(wall)));
+    let may_show = |bounds @ Bounds(min, max)| {
+        in_region(bounds) && walls.iter().flatten().all(|wall| wall.heights(min, max).0 <= 0.0)
+    };
     let shown = geometry.clusters.iter().filter_map(|cluster| {
         let (kept, cut) = if cluster.uncut { (true, false) } else { clip.sides_of(cluster.bounds) };
         (kept && (!frame.culling || may_show(cluster.bounds))).then_some((cut, cluster))

@@ -36,7 +36,7 @@ use crate::{
     color::Srgb,
     document::CapStyle,
     gpu::Mirror,
-    mesh::{Bounds, Mesh},
+    mesh::{Bounds, Halfspace, Mesh},
     view::View,
 };
 
@@ -56,6 +56,8 @@ pub struct Cursor {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Frame {
     pub view: View,
+    /// Of the portal that the view is through.
+    pub walls: Option<[Halfspace; 4]>,
     /// Of all models.
     pub bounds: Bounds,
     /// And of the portals' frames too.

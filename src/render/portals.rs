@@ -17,6 +17,7 @@ use super::{
 use crate::{
     color::Srgb,
     gpu::{Gpu, shaders},
+    mesh::Halfspace,
     view::{Portal, View},
 };
 
@@ -34,6 +35,7 @@ pub fn rim_color(portal: usize) -> Srgb {
 pub struct Window {
     pub corners: [DVec3; 4],
     pub beyond: View,
+    pub walls: [Halfspace; 4],
     pub region: Region,
 }
 
@@ -44,7 +46,12 @@ pub fn windows(portals: &[Portal], view: &View, within: Region) -> Vec<Window> {
             .filter(|region| !region.is_empty())?;
         Some((
             view.camera.depth_of(portal.frame.center),
-            Window { corners: portal.window(), beyond: portal.look_through(view)?, region },
+            Window {
+                corners: portal.window(),
+                beyond: portal.look_through(view)?,
+                walls: portal.walls(view),
+                region,
+            },
         ))
     };
     let mut windows: Vec<(f64, Window)> = portals.iter().filter_map(window).collect();

@@ -172,7 +172,7 @@ impl Renderer {
             self.draw_view(
                 gpu,
                 recorder,
-                &Frame { view: window.beyond, ..*frame },
+                &Frame { view: window.beyond, walls: Some(window.walls), ..*frame },
                 scene,
                 (window.region, level + 1),
             );

@@ -137,6 +137,16 @@ impl Portal {
             .then(|| View { camera: Camera { gate: Some(gate), ..view.camera.mapped(self.map()) }, ..*view })
     }
 
+    /// What is seen through the frame from its front lies within these, where the twin is. They pass outside the rim.
+    pub fn walls(&self, view: &View) -> [Halfspace; 4] {
+        let corners = self.outline();
+        std::array::from_fn(|side| {
+            let (from, to) = (corners[side], corners[(side + 1) % 4]);
+            Halfspace::through(from, (to - from).cross(view.camera.towards_eye(from)).normalize())
+                .mapped(self.map())
+        })
+    }
+
     /// How far along a ray the frame is, if the ray meets it from either side.
     pub fn meet(&self, ray: Ray) -> Option<(f64, FramePart)> {
         let [right, up, normal] = self.frame.axes();

@@ -69,6 +69,26 @@ fn culling_spares_most_of_a_close_view_and_never_changes_a_picture() {
 }
 
 #[test]
+fn a_narrow_portal_that_is_turned_aslant_takes_only_what_is_in_its_frame() {
+    let mut studio = Studio::with_gpu(&Soup::default().with_ball("", DVec3::ZERO, 1.0, 240), 128);
+    studio.run(&format!("{PATTERN}, Camera(size: (240, 200))"));
+    for lens in ["fov: 40", "ortho_height: 4"] {
+        let [narrow, wide] = [0.1, 2.2].map(|width| {
+            let scene = format!(
+                "RemovePortal, Camera(eye: (9, 0, 5), target: (9, 0, 0), {lens}),
+                 Portal(frame: ((9, 0, 0), (0, 0, 1), (1, 1, 0)), twin: ((0, 0, 1.5), (0, 0, -1), (0, 1, 0)), width: {width}, height: 3)"
+            );
+            studio.run(&scene);
+            assert_unchanged(&mut studio, "WireOnPaint", &scene);
+            assert_unchanged(&mut studio, "Shaded", &scene);
+            studio.stats().drawn_triangles
+        });
+        // The rectangles round both windows hold the whole ball.
+        assert!(0 < narrow && narrow < wide * 2 / 3, "{lens}: {narrow} and {wide}");
+    }
+}
+
+#[test]
 fn what_a_solid_hides_is_skipped_but_not_what_shows_through_a_slit() {
     // The slit, at x = 2, is a third of a pixel wide.
     let soup = Soup::default()
