@@ -5,21 +5,34 @@ use octopaint::{editor::Command, paint::Reach};
 
 use super::{Bench, Result};
 
-/// Gives seconds and bytes, for a size of 1 or of 10.
-fn compare(bench: &mut Bench, what: &str, cost: impl Fn(&mut Bench, u32) -> Result<(f64, f64)>) -> Result {
+struct Cost {
+    /// What was really done: a ball that is ten times as large in outline takes in over ten times the surface of an assembly.
+    amount: usize,
+    seconds: f64,
+    bytes: usize,
+}
+
+/// `cost` is for a size of 1 or of 10.
+fn compare(bench: &mut Bench, what: &str, cost: impl Fn(&mut Bench, u32) -> Result<Cost>) -> Result {
     let (one, ten) = (cost(bench, 1)?, cost(bench, 10)?);
-    println!("ten times the {what}: {:.1} x the time, {:.1} x the memory", ten.0 / one.0, ten.1 / one.1);
+    let [amount, bytes] =
+        [(ten.amount, one.amount), (ten.bytes, one.bytes)].map(|(a, b)| a as f64 / b as f64);
+    println!(
+        "{amount:.1} x the {what}: {:.1} x the time, {bytes:.1} x the memory",
+        ten.seconds / one.seconds
+    );
     Ok(())
 }
 
 pub fn growth(bench: &mut Bench) -> Result {
     let dab = |bench: &mut Bench| bench.script("Drag(pixels: [(640, 360)])");
-    let paint_bytes = |bench: &Bench| Result::Ok(bench.editor.stats()?.paint_bytes as f64);
-    compare(bench, "painted area", |bench, size| {
+    compare(bench, "painted texels", |bench, size| {
         let prepare = |bench: &mut Bench| {
             bench.open().and_then(|()| bench.brush(0.06 * f64::from(size).sqrt(), Reach::Visible))
         };
-        Ok((bench.measure(&format!("a dab of area {size}"), prepare, dab)?, paint_bytes(bench)?))
+        let (seconds, stats) =
+            (bench.measure(&format!("a dab of area {size}"), prepare, dab)?, bench.editor.stats()?);
+        Ok(Cost { amount: stats.texels, seconds, bytes: stats.paint_bytes })
     })?;
     compare(bench, "layers", |bench, size| {
         let prepare = |bench: &mut Bench| {
@@ -29,9 +42,10 @@ pub fn growth(bench: &mut Bench) -> Result {
             (1..size).try_for_each(|_| bench.script("AddLayer").and_then(|()| dab(bench)))
         };
         let fade = |bench: &mut Bench| bench.script("Layer(opacity: 0.5)");
-        Ok((bench.measure(&format!("fade the top layer of {size}"), prepare, fade)?, paint_bytes(bench)?))
+        let seconds = bench.measure(&format!("fade the top layer of {size}"), prepare, fade)?;
+        Ok(Cost { amount: size as usize, seconds, bytes: bench.editor.stats()?.paint_bytes })
     })?;
-    compare(bench, "wet area", |bench, size| {
+    compare(bench, "wet cells", |bench, size| {
         let prepare = |bench: &mut Bench| {
             bench.open().and_then(|()| bench.script("Liquid(resolution: 1024, drying: 0)"))
         };
@@ -46,9 +60,8 @@ pub fn growth(bench: &mut Bench) -> Result {
             bench.script("Simulate(steps: 30)")
         };
         let seconds = bench.measure(&format!("pour on area {size}, and 30 steps"), prepare, pour)?;
-        Ok((
-            seconds,
-            bench.editor.liquid().and_then(|liquid| liquid.run()).map_or(0, |run| run.bytes()) as f64,
-        ))
+        let liquid = bench.editor.liquid().ok_or("nothing is wet")?;
+        let bytes = liquid.run().map_or(0, |run| run.bytes()) as usize;
+        Ok(Cost { amount: liquid.census().wet_cells as usize, seconds, bytes })
     })
 }
