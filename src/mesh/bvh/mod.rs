@@ -68,9 +68,12 @@ impl Bvh {
         Walk { bvh: self, here: (self.root(), 1), above: Default::default(), depth: 0 }
     }
 
-    /// The triangles whose boxes meet a box.
+    /// The triangles whose boxes meet a box, without the slivers that pass it by.
     pub fn meeting(&self, bounds: (Vec3A, Vec3A)) -> impl Iterator<Item = u32> {
-        self.triangles(move |boxes| vectorized!(simd => boxes.meeting(simd, bounds)))
+        self.sifted(
+            move |boxes| vectorized!(simd => boxes.meeting(simd, bounds)),
+            move |bundle| vectorized!(simd => bundle.slivers_missing(simd, bounds)),
+        )
     }
 
     /// The triangles that are reached through boxes (lowest and highest corner) that `enter` accepts.
@@ -85,10 +88,20 @@ impl Bvh {
 
     /// The same, where `enter` gives the lanes that it accepts.
     pub fn triangles(&self, enter: impl Fn(&Boxes) -> Lanes) -> impl Iterator<Item = u32> {
+        self.sifted(enter, |_| 0)
+    }
+
+    /// The same, without the lanes of each bundle that `skip` gives.
+    fn sifted(
+        &self,
+        enter: impl Fn(&Boxes) -> Lanes,
+        skip: impl Fn(&Bundle) -> Lanes,
+    ) -> impl Iterator<Item = u32> {
         let mut walk = self.walk();
         let each = std::iter::from_fn(move || {
             let bundle = walk.next(&enter)?;
-            Some(set_bits(enter(&vectorized!(simd => bundle.boxes(simd)))).map(|lane| bundle.triangles[lane]))
+            let lanes = enter(&vectorized!(simd => bundle.boxes(simd))) & !skip(bundle);
+            Some(set_bits(lanes).map(|lane| bundle.triangles[lane]))
         });
         each.flatten()
     }
@@ -223,6 +236,7 @@ impl<'a> Walk<'a> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::mesh::query::nearest_on_triangle;
 
     /// Specks and slivers as long as the cube, mixed.
     fn scattered(count: usize) -> Vec<[Vec3; 3]> {
@@ -237,6 +251,7 @@ mod tests {
 
     #[test]
     fn it_finds_what_looking_at_every_triangle_finds() {
+        let mut spared = 0;
         for count in [1, 15, 16, 17, 256, 257, 4097, 20_000] {
             let triangles = scattered(count);
             let bvh = Bvh::over(&triangles).unwrap();
@@ -252,10 +267,20 @@ mod tests {
                     let [a, b, c] = triangles[index as usize].map(Vec3A::from);
                     meets(a.min(b).min(c), a.max(b).max(c))
                 });
-                for mut found in [bvh.meeting((min, max)).collect::<Vec<_>>(), bvh.find(meets).collect()] {
-                    found.sort_unstable();
-                    assert_eq!(found, wanted);
-                }
+                let [mut found, mut met] =
+                    [bvh.find(meets).collect::<Vec<_>>(), bvh.meeting((min, max)).collect()];
+                found.sort_unstable();
+                assert_eq!(found, wanted);
+
+                // What is left out is clear of the ball round the box.
+                let is_clear = |&index: &u32| {
+                    let nearest = nearest_on_triangle(point.as_dvec3(), triangles[index as usize]);
+                    nearest.distance(point.as_dvec3()) > 0.2 * 3_f64.sqrt()
+                };
+                met.sort_unstable();
+                wanted.retain(|index| met.binary_search(index).is_ok() || !is_clear(index));
+                assert_eq!(met, wanted);
+                spared += found.len() - met.len();
 
                 let gap = |[corner, ..]: [Vec3; 3]| (corner.x - point.x).abs();
                 let nearest = vectorized!(simd => {
@@ -268,5 +293,6 @@ mod tests {
                 assert_eq!(nearest, triangles.iter().copied().map(gap).reduce(f32::min));
             }
         }
+        assert!(spared > 100, "{spared}");
     }
 }

@@ -110,6 +110,16 @@ impl Bundle {
         Some(Capsules { radius: edges.distance(apex) + ROUNDING, ..edges })
     }
 
+    /// Those whose capsules are clear of the ball round a box.
+    #[inline(always)]
+    pub fn slivers_missing<S: Simd>(&self, simd: S, (min, max): (Vec3A, Vec3A)) -> Lanes {
+        /// A box may be far larger than the cube, and its rounding with it.
+        const ROOM: f32 = 1.001;
+        let Some(capsules) = self.capsules(simd) else { return 0 };
+        let (center, radius) = (Vec3x16::splat(simd, min.midpoint(max).into()), min.distance(max) / 2.0);
+        capsules.distance(center).simd_gt(capsules.radius + ROOM * radius).to_bitmask()
+    }
+
     #[inline(always)]
     pub fn corners<S: Simd>(&self, simd: S) -> [Vec3x16<S>; 3] {
         let [a, b, c] = &self.corners;
