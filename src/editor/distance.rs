@@ -28,8 +28,8 @@ pub struct Oven {
 struct Baking {
     mesh: Mesh,
     paint_version: u64,
-    /// With the atlas and its geometry, if those had to be made.
-    result: Receiver<(Option<DistantSkin>, Vec<RgbaImage>)>,
+    /// The atlas and its geometry, if those had to be made, and the mipmaps, unless the atlas proved too coarse for now.
+    result: Receiver<(Option<DistantSkin>, Option<Vec<RgbaImage>>)>,
 }
 
 impl Oven {
@@ -49,9 +49,8 @@ impl Oven {
                     model.distant = new
                         .filter(|new| Some(&new.geometry.treatments) == treatments)
                         .or(model.distant.take());
-                    if let Some(distant) =
-                        model.distant.as_mut().filter(|_| model.paint_version == baking.paint_version)
-                    {
+                    let mipmaps = mipmaps.filter(|_| model.paint_version == baking.paint_version);
+                    if let Some((distant, mipmaps)) = model.distant.as_mut().zip(mipmaps) {
                         distant.set_mipmaps(gpu, &mipmaps);
                     }
                 }
@@ -81,12 +80,14 @@ impl Oven {
             .panic_handler(drop)
             .build()
             .expect("the system has threads to give");
+        let frame = *frame;
         pool.spawn(move || {
             let mesh = skin.tree().mesh();
             if let Some(atlas) = known.clone().or_else(|| Distant::new(mesh).map(Arc::new)) {
                 let geometry =
                     known.is_none().then(|| Geometry::new(&gpu, mesh, &cutaway, &atlas.uvs, false));
-                let mipmaps = atlas.mipmaps(&skin);
+                let mipmaps =
+                    DistantSkin::suits(atlas.density, &frame, mesh.fit()).then(|| atlas.mipmaps(&skin));
                 _ = sender
                     .send((geometry.map(|geometry| DistantSkin { atlas, geometry, texture: None }), mipmaps));
             }

@@ -93,3 +93,16 @@ fn a_small_model_is_drawn_from_a_texture_that_looks_the_same_and_goes_when_it_is
     studio.run("Part(part: 0, hidden: true)");
     assert_ne!(window_frame(&mut studio, true)[(18, 18)].0, [255, 0, 255]);
 }
+
+#[test]
+fn a_model_with_much_surface_is_baked_only_once_it_is_small_enough_for_its_coarser_texture() {
+    let plates = (0..20).map(|index| f64::from(index) / 10.0 - 1.0);
+    let mut studio =
+        Studio::with_gpu(&plates.fold(Default::default(), |soup, z| slab(soup, z, z + 0.05)), 128);
+    studio.run(PATTERN);
+    for (pixels, is_baked) in [(220, false), (40, true)] {
+        studio.run(&format!("Camera(ortho_height: 2.3, size: ({pixels}, {pixels}))"));
+        let same = window_frame(&mut studio, true) == window_frame(&mut studio, false);
+        assert_eq!((has_texture(&studio), same), (is_baked, !is_baked), "{pixels}");
+    }
+}
