@@ -63,13 +63,13 @@ impl Bench {
     }
 
     pub fn note(&mut self, name: &str, seconds: f64) {
-        println!("{name:<56}{:>9.1} ms", seconds * 1e3);
+        println!("{name:<56}{:>9.2} ms", seconds * 1e3);
         self.rows.push(Row { name: name.to_owned(), felt: seconds / self.wait.patience() });
     }
 
     /// The same, with the longest that the window's thread was held meanwhile.
     pub fn note_held(&mut self, name: &str, seconds: f64, held: f64) {
-        println!("{name:<56}{:>9.1} ms, held {:.0}", seconds * 1e3, held * 1e3);
+        println!("{name:<56}{:>9.2} ms, held {:.0}", seconds * 1e3, held * 1e3);
         self.rows.push(Row {
             name: name.to_owned(),
             felt: (seconds / self.wait.patience()).max(held / Wait::Click.patience()),

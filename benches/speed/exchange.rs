@@ -33,7 +33,7 @@ fn blender(task: &str, model: &Path) -> Option<Value> {
 
 fn compare(ours: f64, theirs: Option<f64>) {
     match theirs {
-        Some(theirs) => println!("{:<56}{:>9.1} ms, {:.1} x ours", "  Blender", theirs * 1e3, theirs / ours),
+        Some(theirs) => println!("{:<56}{:>9.2} ms, {:.1} x ours", "  Blender", theirs * 1e3, theirs / ours),
         None => println!("  Blender did not run"),
     }
 }
@@ -138,7 +138,7 @@ pub fn crowd(bench: &mut Bench) -> Result {
         std::thread::sleep(std::time::Duration::from_millis(5));
         bench.draw(None)?;
     }
-    println!("{:<56}{:>9.1} ms", "baking 50 models in the background", start.elapsed().as_secs_f64() * 1e3);
+    println!("{:<56}{:>9.2} ms", "baking 50 models in the background", start.elapsed().as_secs_f64() * 1e3);
 
     let mut pictures = Vec::new();
     for (name, distant) in [("trees", false), ("textures", true)] {

@@ -13,8 +13,9 @@ use super::{
     features::{NUDGE, SHADINGS},
 };
 
-/// The machine's pace drifts by more than a portal costs, so frames with it and without take turns, for so many seconds.
-const TURNS: f64 = 6.0;
+/// The machine's pace drifts by more than a portal costs, so frames with it and without take turns, for so many seconds
+/// or so many turns.
+const TURNS: (f64, usize) = (6.0, 400);
 
 /// As the Portal tool opens it on the surface nearest to a point, but with a tenth of the picture round a pixel, and
 /// so many times as far off.
@@ -41,7 +42,7 @@ fn beside_plain(bench: &mut Bench, name: &str, portal: &Command) -> Result {
         bench.draw(None).map(|()| start.elapsed().as_secs_f64())
     };
     let (mut pairs, begun) = (Vec::new(), Instant::now());
-    while begun.elapsed().as_secs_f64() < TURNS {
+    while begun.elapsed().as_secs_f64() < TURNS.0 && pairs.len() < TURNS.1 {
         let with = frame(portal.clone())?;
         pairs.push((with / frame(Command::RemovePortal { portal: None })?, with));
     }
