@@ -208,7 +208,7 @@ pub fn lookup(gpu: &Gpu) -> Result {
             bind_group_layouts: &[Some(&own), None, Some(&Mirror::layout(gpu))],
             immediate_size: 0,
         }),
-        pools: mirror.bind_group(gpu),
+        pools: mirror.bind_group(gpu).clone(),
     };
     println!("\nlookup");
     for (name, texels_per_pixel) in
@@ -240,7 +240,7 @@ pub fn lookup(gpu: &Gpu) -> Result {
             let theirs = pass.draw(entry, &plane)?;
             let gap = picture.iter().zip(theirs.1).map(|(a, b)| a.abs_diff(b)).max().unwrap_or(0);
             println!(
-                "{name:<56}{:>9.1} ms, {:.1} x ours; bytes differ by up to {gap}",
+                "{name:<56}{:>9.2} ms, {:.1} x ours; bytes differ by up to {gap}",
                 theirs.0 * 1e3,
                 theirs.0 / seconds
             );

@@ -152,12 +152,12 @@ impl Gpu {
         buffer
     }
 
-    /// Of zeros.
     pub fn empty_storage(&self, label: &str, bytes: usize) -> wgpu::Buffer {
         self.empty(label, wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_SRC, bytes as u64)
     }
 
-    fn empty(&self, label: &str, usage: wgpu::BufferUsages, size: u64) -> wgpu::Buffer {
+    /// Of zeros.
+    pub fn empty(&self, label: &str, usage: wgpu::BufferUsages, size: u64) -> wgpu::Buffer {
         let usage = usage | wgpu::BufferUsages::COPY_DST;
         self.device.create_buffer(&wgpu::BufferDescriptor {
             label: Some(label),

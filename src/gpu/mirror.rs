@@ -1,6 +1,8 @@
 //! One canvas's composite on the GPU, in three pools: nodes lead to masks, and masks to texels.
 //! `shaders/shared/lookup.wgsl` reads them.
 
+use std::sync::OnceLock;
+
 use glam::{U64Vec2, Vec3A};
 
 use super::{
@@ -70,6 +72,8 @@ pub struct Mirror {
     uniform: wgpu::Buffer,
     /// What that holds.
     tree: gpu_data::Tree,
+    /// Made when first asked for after a change, in which a pool may move.
+    group: OnceLock<wgpu::BindGroup>,
 }
 
 /// What the bricks up to a level take in the mask pool and in the texel pool, but for walls' unused records.
@@ -105,6 +109,7 @@ impl Mirror {
             tree: bytemuck::Zeroable::zeroed(),
             budget,
             retry_below: 0,
+            group: OnceLock::new(),
             uploaded_node_bytes: 0,
             uniform: gpu.buffer("tree", wgpu::BufferUsages::UNIFORM, &[0; size_of::<gpu_data::Tree>()]),
         };
@@ -121,6 +126,7 @@ impl Mirror {
             Changes::Bricks(ids) => Some(ids),
             Changes::Everything => None,
         };
+        self.group.take();
         let synced = match ids.map(|ids| self.put_all(gpu, canvas, ids.iter().copied()).map(|()| ids)) {
             Some(Ok(ids)) if self.bytes_in_use() >= self.retry_below => {
                 let keys = ids
@@ -137,11 +143,12 @@ impl Mirror {
         synced
     }
 
-    /// Good until the next sync, in which a pool may move.
-    pub fn bind_group(&self, gpu: &Gpu) -> wgpu::BindGroup {
-        let views = [self.node_pool.view(), self.masks.view(), self.texels.view()];
-        let [nodes, masks, texels] = views.each_ref().map(wgpu::BindingResource::TextureView);
-        gpu.bind("pools", &Self::layout(gpu), [self.uniform.as_entire_binding(), nodes, masks, texels])
+    pub fn bind_group(&self, gpu: &Gpu) -> &wgpu::BindGroup {
+        self.group.get_or_init(|| {
+            let views = [self.node_pool.view(), self.masks.view(), self.texels.view()];
+            let [nodes, masks, texels] = views.each_ref().map(wgpu::BindingResource::TextureView);
+            gpu.bind("pools", &Self::layout(gpu), [self.uniform.as_entire_binding(), nodes, masks, texels])
+        })
     }
 
     pub fn nodes(&self) -> &Nodes {

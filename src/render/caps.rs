@@ -22,6 +22,7 @@ use super::{
     Frame, ModelGroups, Shading,
     flat::{self, Polygons, fan},
     pipeline::{LEVEL_SHIFT, PipelineSpec, on_level},
+    recorder::Pass,
 };
 use crate::{
     document::Document,
@@ -113,7 +114,7 @@ impl CapsPass {
     pub fn draw(
         &mut self,
         gpu: &Gpu,
-        pass: &mut wgpu::RenderPass,
+        pass: &mut Pass,
         frame: &Frame,
         document: &Document,
         groups: &ModelGroups,
@@ -121,8 +122,8 @@ impl CapsPass {
     ) {
         let (mut shapes, mut covers) = (Polygons::new(frame), Vec::new());
         let caps = lay_out(frame, document, which, &mut shapes, &mut covers);
-        let Some(shapes) = shapes.upload(gpu, "cap shapes") else { return };
-        let covers = gpu.buffer("cap covers", wgpu::BufferUsages::VERTEX, bytemuck::cast_slice(&covers));
+        let Some(shapes) = shapes.upload(gpu, pass.scratch) else { return };
+        let covers = pass.scratch.vertices(gpu, &covers);
         let translucent = frame.caps.opacity < 1.0;
         let cover = self.covers.entry((frame.shading, translucent)).or_insert_with(|| {
             let spec = PipelineSpec {
@@ -144,10 +145,10 @@ impl CapsPass {
                 Some((cover, &covers, cap.cover)),
                 cap.wipe.map(|quad| (&self.wipe, &shapes, quad)),
             ];
-            for (pipeline, buffer, vertices) in steps.into_iter().flatten() {
+            for (pipeline, vertices, range) in steps.into_iter().flatten() {
                 pass.set_pipeline(pipeline);
-                pass.set_vertex_buffer(0, buffer.slice(..));
-                pass.draw(vertices, 0..1);
+                vertices.bind(pass);
+                pass.draw(range, 0..1);
             }
         }
     }

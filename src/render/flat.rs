@@ -4,7 +4,12 @@ use std::ops::Range;
 
 use glam::{DMat4, DVec3, Vec2, Vec4};
 
-use super::{Frame, pipeline::PipelineSpec};
+use super::{
+    Frame,
+    pipeline::PipelineSpec,
+    recorder::Pass,
+    scratch::{Scratch, Vertices},
+};
 use crate::gpu::Gpu;
 
 /// Matches the inputs of `flat.wgsl`.
@@ -64,17 +69,16 @@ impl Polygons {
         first..self.vertices.len() as u32
     }
 
-    pub fn draw(&self, gpu: &Gpu, pass: &mut wgpu::RenderPass, pipeline: &wgpu::RenderPipeline) {
-        if let Some(buffer) = self.upload(gpu, "polygons") {
+    pub fn draw(&self, gpu: &Gpu, pass: &mut Pass, pipeline: &wgpu::RenderPipeline) {
+        if let Some(vertices) = self.upload(gpu, pass.scratch) {
             pass.set_pipeline(pipeline);
-            pass.set_vertex_buffer(0, buffer.slice(..));
+            vertices.bind(pass);
             pass.draw(0..self.vertices.len() as u32, 0..1);
         }
     }
 
     /// None if there are none.
-    pub fn upload(&self, gpu: &Gpu, label: &str) -> Option<wgpu::Buffer> {
-        (!self.vertices.is_empty())
-            .then(|| gpu.buffer(label, wgpu::BufferUsages::VERTEX, bytemuck::cast_slice(&self.vertices)))
+    pub fn upload(&self, gpu: &Gpu, scratch: &mut Scratch) -> Option<Vertices> {
+        (!self.vertices.is_empty()).then(|| scratch.vertices(gpu, &self.vertices))
     }
 }

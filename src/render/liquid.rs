@@ -11,7 +11,8 @@ use super::{
     Frame, Region, Shading,
     model_groups::gpu_matrices,
     pipeline::PipelineSpec,
-    target::{Recorder, attachment, set_region},
+    recorder::Recorder,
+    target::{attachment, set_region},
 };
 use crate::{
     gpu::{Gpu, Table, shaders},
@@ -95,7 +96,7 @@ impl LiquidPass {
         frame: &Frame,
         (run, fit, resolution): (&Run, &CubeFit, u32),
     ) {
-        let (target, frame_group) = (recorder.target, recorder.frame_group);
+        let (target, frame_uniform) = (recorder.target, recorder.frame_uniform);
         self.sums.take_if(|(size, _)| *size != target.size());
         let make = |_| attachment(gpu, "liquid sums", target.size(), SUMS_FORMAT, 1);
         let (_, sums) = self.sums.get_or_insert_with(|| (target.size(), std::array::from_fn(make)));
@@ -134,7 +135,7 @@ impl LiquidPass {
         let mut pass = recorder.encoder().begin_render_pass(&descriptor);
         set_region(&mut pass, region);
         pass.set_pipeline(&self.splat);
-        pass.set_bind_group(0, frame_group, &[]);
+        frame_uniform.bind(&mut pass, 0);
         pass.set_bind_group(1, &gpu.bind("liquid splats", &self.splat_layout, resources), &[]);
         pass.draw(0..3 * map.cells, 0..1);
         drop(pass);
@@ -156,7 +157,7 @@ impl LiquidPass {
         let density =
             gpu.buffer("liquid density", wgpu::BufferUsages::UNIFORM, bytemuck::bytes_of(&[look.density; 4]));
         let [tints, amounts, slopes] = sums.each_ref().map(wgpu::BindingResource::TextureView);
-        let pass = recorder.pass(region, level);
+        let mut pass = recorder.pass(region, level);
         pass.set_pipeline(pipeline);
         pass.set_bind_group(
             1,

@@ -7,6 +7,7 @@ use super::{
     Frame, Region, Shading,
     flat::{self, Polygons, fan},
     pipeline::PipelineSpec,
+    recorder::Pass,
 };
 use crate::{
     document::Document,
@@ -67,7 +68,7 @@ impl MarksPass {
     pub fn draw(
         &mut self,
         gpu: &Gpu,
-        pass: &mut wgpu::RenderPass,
+        pass: &mut Pass,
         (frame, region): (&Frame, Region),
         document: &Document,
         piercings: Option<&Piercings>,
@@ -98,7 +99,7 @@ impl MarksPass {
         }
     }
 
-    fn draw_lines(&mut self, gpu: &Gpu, pass: &mut wgpu::RenderPass, frame: &Frame, lines: &[Line]) {
+    fn draw_lines(&mut self, gpu: &Gpu, pass: &mut Pass, frame: &Frame, lines: &[Line]) {
         let (mut seen, mut hidden, ink) = (Polygons::new(frame), Polygons::new(frame), frame.ink().shares());
         for &line in lines {
             seen.add(fan(&ribbon(frame, line, LINE_WIDTH)), ink.extend(1.0));

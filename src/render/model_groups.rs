@@ -2,7 +2,10 @@
 
 use glam::{DMat4, DVec3, DVec4, Mat4, Vec2};
 
-use super::{Frame, ModelOnGpu};
+use super::{
+    Frame, ModelOnGpu,
+    scratch::{Scratch, Uniform},
+};
 use crate::{
     color::Srgb,
     document::Document,
@@ -33,16 +36,17 @@ pub struct ModelGroups<'a> {
     /// Of the frame, a model, and a canvas's pools.
     pub layouts: [Option<&'a wgpu::BindGroupLayout>; 3],
     /// For each model: its own, its skin's and its interior's.
-    groups: Vec<[wgpu::BindGroup; 3]>,
+    groups: Vec<(Uniform, [&'a wgpu::BindGroup; 2])>,
 }
 
 impl<'a> ModelGroups<'a> {
     pub fn new(
         gpu: &Gpu,
+        scratch: &mut Scratch,
         layouts: &'a [wgpu::BindGroupLayout; 3],
         frame: &Frame,
         document: &Document,
-        models: &[ModelOnGpu],
+        models: &'a [ModelOnGpu],
     ) -> Self {
         let groups = models.iter().zip(document.meshes()).enumerate().map(|(index, (model, mesh))| {
             let data = model_data(
@@ -52,19 +56,15 @@ impl<'a> ModelGroups<'a> {
                 document.models()[index].skin.base_color(),
                 model.geometry.as_ref().map_or(0.0, |geometry| geometry.edge_length),
             );
-            let uniform = gpu.buffer("model", wgpu::BufferUsages::UNIFORM, bytemuck::bytes_of(&data));
-            [
-                gpu.bind("model", &layouts[1], [uniform.as_entire_binding()]),
-                model.skin.bind_group(gpu),
-                model.interior.bind_group(gpu),
-            ]
+            (scratch.uniform(gpu, &data), [model.skin.bind_group(gpu), model.interior.bind_group(gpu)])
         });
         Self { layouts: layouts.each_ref().map(Some), groups: groups.collect() }
     }
 
     pub fn bind(&self, pass: &mut wgpu::RenderPass, model: usize, inside: bool) {
-        pass.set_bind_group(1, &self.groups[model][0], &[]);
-        pass.set_bind_group(2, &self.groups[model][1 + usize::from(inside)], &[]);
+        let (own, pools) = &self.groups[model];
+        own.bind(pass, 1);
+        pass.set_bind_group(2, pools[usize::from(inside)], &[]);
     }
 }
 

@@ -13,6 +13,7 @@ use super::{
     Frame, Region,
     flat::{self, Polygons, fan},
     pipeline::{LEVEL_SHIFT, PipelineSpec, on_level},
+    recorder::Pass,
 };
 use crate::{
     color::Srgb,
@@ -75,7 +76,7 @@ impl PortalsPass {
     pub fn draw_frames(
         &mut self,
         gpu: &Gpu,
-        pass: &mut wgpu::RenderPass,
+        pass: &mut Pass,
         frame: &Frame,
         portals: &[Portal],
         shut: &[Window],
@@ -102,7 +103,7 @@ impl PortalsPass {
     pub fn step(
         &mut self,
         gpu: &Gpu,
-        pass: &mut wgpu::RenderPass,
+        pass: &mut Pass,
         frame: &Frame,
         window: &Window,
         level: u8,

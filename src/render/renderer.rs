@@ -8,8 +8,9 @@ use super::{
     marks::MarksPass,
     model_groups::ModelGroups,
     portals::{self, PortalsPass},
+    recorder::Recorder,
+    scratch::Scratch,
     surface::SurfacePass,
-    target::Recorder,
 };
 use crate::{
     document::{Document, MOST_FILAMENTS},
@@ -57,6 +58,8 @@ pub struct Effort {
 pub struct Renderer {
     /// Of the frame, a model, and a canvas's pools.
     layouts: [wgpu::BindGroupLayout; 3],
+    /// Away while a frame is recorded.
+    scratch: Option<Scratch>,
     backdrop: BackdropPass,
     surface: SurfacePass,
     caps: CapsPass,
@@ -72,8 +75,9 @@ pub struct Renderer {
 
 impl Renderer {
     pub fn new(gpu: &Gpu) -> Self {
-        let frame_layout = gpu.layout("frame", wgpu::ShaderStages::VERTEX_FRAGMENT, &[Gpu::UNIFORM]);
+        let frame_layout = Scratch::layout(gpu);
         Self {
+            scratch: None,
             backdrop: BackdropPass::new(gpu, &frame_layout),
             surface: SurfacePass::new(gpu),
             caps: CapsPass::new(gpu),
@@ -81,11 +85,7 @@ impl Renderer {
             portals: PortalsPass::new(gpu),
             liquid: None,
             resolve: Target::resolve_pipeline(gpu),
-            layouts: [
-                frame_layout,
-                gpu.layout("model", wgpu::ShaderStages::VERTEX_FRAGMENT, &[Gpu::UNIFORM]),
-                Mirror::layout(gpu),
-            ],
+            layouts: [frame_layout, Scratch::layout(gpu), Mirror::layout(gpu)],
             piercings: None,
             effort: Effort::default(),
         }
@@ -110,33 +110,16 @@ impl Renderer {
             self.piercings
                 .get_or_insert_with(|| (document.meshes().cloned().collect(), Piercings::new(document)));
         }
-        let group = self.frame_group(gpu, frame, document);
+        let mut scratch = self.scratch.take().unwrap_or_else(|| Scratch::new(gpu));
+        let uniform = scratch.uniform(gpu, &frame_data(frame, document));
         self.effort = Effort::default();
         gpu.run("frame", |encoder| {
-            let mut recorder = Recorder::new(encoder, target, &group);
+            let mut recorder = Recorder::new(encoder, target, &mut scratch, &uniform);
             self.draw_view(gpu, &mut recorder, frame, scene, (region, 0));
-            target.resolve(gpu, recorder.encoder(), &self.resolve, region);
+            target.resolve(recorder.encoder(), &self.resolve, region);
+            recorder.scratch.upload(gpu);
         });
-    }
-
-    fn frame_group(&self, gpu: &Gpu, frame: &Frame, document: &Document) -> wgpu::BindGroup {
-        let ([backdrop_top, backdrop_bottom], filaments) =
-            (backdrop::colors(frame), &document.setup().filaments);
-        let data = gpu_data::Frame {
-            backdrop_top,
-            perspective: f32::from(frame.view.camera.ortho_height.is_none()),
-            backdrop_bottom,
-            pixels_per_point: frame.pixels_per_point,
-            ink: frame.ink().shares().extend(1.0),
-            filaments: std::array::from_fn(|index| {
-                filaments.get(index).map_or(glam::Vec4::ZERO, |color| color.to_linear().extend(1.0))
-            }),
-            filament_count: filaments.len() as u32,
-            backdrop_alpha: f32::from(!frame.transparent),
-            padding: [0.0; 2],
-        };
-        let uniform = gpu.buffer("frame", wgpu::BufferUsages::UNIFORM, bytemuck::bytes_of(&data));
-        gpu.bind("frame", &self.layouts[0], [uniform.as_entire_binding()])
+        self.scratch = Some(scratch);
     }
 
     /// What is opaque comes first, then the windows, and then what is laid over both.
@@ -149,12 +132,14 @@ impl Renderer {
         (region, level): (Region, u8),
     ) {
         let (document, layouts) = (scene.document, self.layouts.clone());
-        let (groups, portals) =
-            (ModelGroups::new(gpu, &layouts, frame, document, scene.models), &document.setup().portals);
+        let (groups, portals) = (
+            ModelGroups::new(gpu, recorder.scratch, &layouts, frame, document, scene.models),
+            &document.setup().portals,
+        );
         let (opaque_caps, is_x_ray) = (frame.caps.opacity >= 1.0, frame.shading == Shading::XRay);
         self.effort.views += 1;
 
-        let pass = recorder.pass(region, level);
+        let pass = &mut recorder.pass(region, level);
         self.backdrop.draw(pass);
         if opaque_caps {
             self.caps.draw(gpu, pass, frame, document, &groups, Which::All);
@@ -168,7 +153,7 @@ impl Renderer {
         let shut = windows.split_off(room.min(windows.len()));
         self.portals.draw_frames(gpu, pass, frame, &portals.all, &shut);
         for window in &windows {
-            self.portals.step(gpu, recorder.pass(window.region, level), frame, window, level, true);
+            self.portals.step(gpu, &mut recorder.pass(window.region, level), frame, window, level, true);
             self.draw_view(
                 gpu,
                 recorder,
@@ -176,10 +161,10 @@ impl Renderer {
                 scene,
                 (window.region, level + 1),
             );
-            self.portals.step(gpu, recorder.pass(window.region, level + 1), frame, window, level, false);
+            self.portals.step(gpu, &mut recorder.pass(window.region, level + 1), frame, window, level, false);
         }
 
-        let pass = recorder.pass(region, level);
+        let pass = &mut recorder.pass(region, level);
         if is_x_ray {
             self.caps.draw(gpu, pass, frame, document, &groups, Which::FacingAway);
             self.effort.triangles += self.surface.draw_sorted(gpu, pass, (frame, region), scene, &groups);
@@ -209,5 +194,22 @@ impl Renderer {
             let grid = (run, document.models()[run.model].mesh().fit(), document.setup().liquid.resolution);
             liquid.draw(gpu, recorder, (region, level), frame, grid);
         }
+    }
+}
+
+fn frame_data(frame: &Frame, document: &Document) -> gpu_data::Frame {
+    let ([backdrop_top, backdrop_bottom], filaments) = (backdrop::colors(frame), &document.setup().filaments);
+    gpu_data::Frame {
+        backdrop_top,
+        perspective: f32::from(frame.view.camera.ortho_height.is_none()),
+        backdrop_bottom,
+        pixels_per_point: frame.pixels_per_point,
+        ink: frame.ink().shares().extend(1.0),
+        filaments: std::array::from_fn(|index| {
+            filaments.get(index).map_or(glam::Vec4::ZERO, |color| color.to_linear().extend(1.0))
+        }),
+        filament_count: filaments.len() as u32,
+        backdrop_alpha: f32::from(!frame.transparent),
+        padding: [0.0; 2],
     }
 }

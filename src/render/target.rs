@@ -7,62 +7,31 @@
 use glam::UVec2;
 use image::RgbaImage;
 
-use super::{
-    Region,
-    pipeline::{LEVEL_SHIFT, PipelineSpec},
-};
+use super::{Region, pipeline::PipelineSpec};
 use crate::gpu::{Gpu, GpuError, shaders};
 
 pub(super) const COLOR_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
 pub(super) const DEPTH_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth24PlusStencil8;
 pub(super) const SAMPLES: u32 = 4;
 
-/// Keeps one pass into a target's samples open for as long as it can.
-pub(super) struct Recorder<'a> {
-    encoder: &'a mut wgpu::CommandEncoder,
-    pub target: &'a Target,
-    pub frame_group: &'a wgpu::BindGroup,
-    pass: Option<wgpu::RenderPass<'static>>,
-}
-
-impl<'a> Recorder<'a> {
-    pub fn new(
-        encoder: &'a mut wgpu::CommandEncoder,
-        target: &'a Target,
-        frame_group: &'a wgpu::BindGroup,
-    ) -> Self {
-        Self { encoder, target, frame_group, pass: None }
-    }
-
-    /// It touches only the samples of a region that are on a level.
-    pub fn pass(&mut self, region: Region, level: u8) -> &mut wgpu::RenderPass<'static> {
-        let Target { samples, depth, .. } = self.target;
-        let pass = self.pass.get_or_insert_with(|| {
-            begin_pass(self.encoder, "scene", samples, Some(depth), region).forget_lifetime()
-        });
-        set_region(pass, region);
-        pass.set_stencil_reference(u32::from(level) << LEVEL_SHIFT);
-        pass.set_bind_group(0, self.frame_group, &[]);
-        pass
-    }
-
-    /// For other passes.
-    pub fn encoder(&mut self) -> &mut wgpu::CommandEncoder {
-        self.pass = None;
-        self.encoder
-    }
-}
-
 pub struct Target {
     samples: wgpu::TextureView,
+    /// For the shader that resolves them.
+    samples_group: wgpu::BindGroup,
     depth: wgpu::TextureView,
     picture: wgpu::TextureView,
 }
 
 impl Target {
     pub fn new(gpu: &Gpu, size: UVec2) -> Self {
+        let samples = attachment(gpu, "samples", size, COLOR_FORMAT, SAMPLES);
         Self {
-            samples: attachment(gpu, "samples", size, COLOR_FORMAT, SAMPLES),
+            samples_group: gpu.bind(
+                "samples",
+                &samples_layout(gpu),
+                [wgpu::BindingResource::TextureView(&samples)],
+            ),
+            samples,
             depth: attachment(gpu, "depth", size, DEPTH_FORMAT, SAMPLES),
             picture: attachment(gpu, "picture", size, COLOR_FORMAT, 1),
         }
@@ -84,29 +53,30 @@ impl Target {
         &self.picture
     }
 
+    /// A pass into the samples.
+    pub(super) fn begin<'a>(
+        &self,
+        encoder: &'a mut wgpu::CommandEncoder,
+        region: Region,
+    ) -> wgpu::RenderPass<'a> {
+        begin_pass(encoder, "scene", &self.samples, Some(&self.depth), region)
+    }
+
     pub(super) fn resolve_pipeline(gpu: &Gpu) -> wgpu::RenderPipeline {
-        let samples = wgpu::BindingType::Texture {
-            sample_type: wgpu::TextureSampleType::Float { filterable: false },
-            view_dimension: wgpu::TextureViewDimension::D2,
-            multisampled: true,
-        };
-        let layout = gpu.layout("resolve", wgpu::ShaderStages::FRAGMENT, &[samples]);
-        let module = &shaders::RESOLVE.compile(gpu);
+        let (layout, module) = (samples_layout(gpu), &shaders::RESOLVE.compile(gpu));
         let groups = &[Some(&layout)];
         PipelineSpec { depth: None, ..PipelineSpec::new("resolve", module, groups) }.build(gpu)
     }
 
     pub(super) fn resolve(
         &self,
-        gpu: &Gpu,
         encoder: &mut wgpu::CommandEncoder,
         pipeline: &wgpu::RenderPipeline,
         region: Region,
     ) {
-        let samples = wgpu::BindingResource::TextureView(&self.samples);
         let mut pass = begin_pass(encoder, "resolve", &self.picture, None, region);
         pass.set_pipeline(pipeline);
-        pass.set_bind_group(0, &gpu.bind("resolve", &pipeline.get_bind_group_layout(0), [samples]), &[]);
+        pass.set_bind_group(0, &self.samples_group, &[]);
         pass.draw(0..3, 0..1);
     }
 
@@ -127,6 +97,15 @@ impl Target {
             image::Rgba([bytes[at], bytes[at + 1], bytes[at + 2], bytes[at + 3]])
         }))
     }
+}
+
+fn samples_layout(gpu: &Gpu) -> wgpu::BindGroupLayout {
+    let samples = wgpu::BindingType::Texture {
+        sample_type: wgpu::TextureSampleType::Float { filterable: false },
+        view_dimension: wgpu::TextureViewDimension::D2,
+        multisampled: true,
+    };
+    gpu.layout("samples", wgpu::ShaderStages::FRAGMENT, &[samples])
 }
 
 /// A pass that touches nothing outside the region.

@@ -265,6 +265,27 @@ fn the_ray_caster_agrees_with_the_gpu_on_paint_caps_and_portals() {
     );
 }
 
+/// That is more uniforms and vertices than a frame's shared buffer holds.
+#[test]
+fn each_of_over_two_hundred_views_through_portals_is_its_own() {
+    let mut studio = Studio::with_gpu(&ball(), 256);
+    // Fifteen stand side by side, and each sees them all, and the ball behind them, from a place of its own.
+    let tile = |index: i32| {
+        let (x, y) = (0.22 * f64::from(index % 5 - 2), 0.22 * f64::from(index / 5 - 1));
+        let (frame, twin) = ((x, y, 2), (-6.0 * x, -6.0 * y, 8));
+        format!(
+            "Portal(frame: ({frame:?}, (0, 0, 1), (0, 1, 0)), twin: ({twin:?}, (0, 0, -1), (0, 1, 0)), width: 0.2, height: 0.2)"
+        )
+    };
+    let tiles: Vec<String> = (0..15).map(tile).collect();
+    studio.run(&format!("{PATTERN}, {}, PortalDepth(depth: 2)", tiles.join(",")));
+    // The ray caster would miss a rim that is thinner than a pixel.
+    studio.run("Camera(eye: (0, 0, 3), target: (0, 0, 0), fov: 40, size: (1800, 1200))");
+    let (wrong, count) = disagreement(&studio.picture(), &cast(&mut studio, "Unlit"));
+    assert!(wrong < 0.001 && count > 500_000, "{wrong} of {count}");
+    assert_eq!(studio.editor.display().unwrap().effort().views, 1 + 15 + 15 * 15);
+}
+
 #[test]
 fn portals_are_saved_and_unsound_ones_are_refused() {
     let mut studio = Studio::with(&ball(), 32);
