@@ -6,7 +6,8 @@
 use glam::{DVec3, DVec4, Mat3, Vec3, Vec3A};
 use rustc_hash::FxHashMap;
 
-use super::{Bounds, Bvh, Mesh, Topology, area_normal};
+use super::{Bounds, Bvh, Mesh, Topology, area_normal, topology::AHEAD};
+use crate::memory::prefetch;
 
 /// A shell whose lids have more than this share of its own area is a sheet. A bowl's has a half.
 const MOSTLY_HOLE: f64 = 0.6;
@@ -134,7 +135,13 @@ impl Shell {
         };
         let (mut surface, mut hole, mut volume) = (0.0, 0.0, 0.0);
         let (mut largest, mut min, mut max) = ((0.0, triangles[0]), Vec3A::INFINITY, Vec3A::NEG_INFINITY);
-        for &triangle in &triangles {
+        for (index, &triangle) in triangles.iter().enumerate() {
+            if let Some(&[soon, .., later]) = triangles.get(index + AHEAD..index + 3 * AHEAD) {
+                prefetch(&mesh.triangles[later as usize]);
+                mesh.triangles[soon as usize]
+                    .iter()
+                    .for_each(|&vertex| prefetch(&mesh.positions[vertex as usize]));
+            }
             let face = mesh.corners(triangle);
             let ((area, cone), [a, b, c]) = (measure(face), face.map(Vec3A::from));
             (surface, volume) = (surface + area, volume + cone);
