@@ -18,7 +18,7 @@ pub type Lanes = u64;
 #[inline(always)]
 pub fn set_bits(mut word: u64) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
-        let bit = (word != 0).then(|| word.trailing_zeros() as usize);
+        let bit = word.lowest_one().map(|bit| bit as usize);
         word &= word.wrapping_sub(1);
         bit
     })

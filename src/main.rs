@@ -23,8 +23,11 @@ static RESERVE_LESS: extern "C" fn() = {
 fn main() -> ExitCode {
     // A file that outgrows the shell's limit then gives an error, and does not end the process.
     #[cfg(unix)]
-    signal_hook::flag::register(signal_hook::consts::SIGXFSZ, Default::default())
-        .expect("that signal can be caught");
+    signal_hook::flag::register(
+        signal_hook::consts::SIGXFSZ,
+        std::sync::Arc::<std::sync::atomic::AtomicBool>::default(),
+    )
+    .expect("that signal can be caught");
     match octopaint::cli::Arguments::parse().run() {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {

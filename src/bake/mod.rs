@@ -79,7 +79,7 @@ impl<'a> Baker<'a> {
     /// Begins the next stage, unless nobody waits for it.
     fn stage(&self, name: &'static str, done: f32) -> Result<(), BakeError> {
         self.progress.report(name, done);
-        self.progress.is_wanted().then_some(()).ok_or(BakeError::Cancelled)
+        self.progress.is_wanted().ok_or(BakeError::Cancelled)
     }
 
     fn baked(&self, figure: Figure, coat: Coat) -> Baked {

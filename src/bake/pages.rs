@@ -199,7 +199,7 @@ impl Baker<'_> {
     fn as_opened(&self, mapping: &Mapping, pixels: Pixels) -> Result<Canvas, BakeError> {
         let skin = &self.model.skin;
         let coloring = Coloring::new(Arc::clone(skin.tree().mesh()), Arc::clone(&mapping.look), pixels);
-        coloring.fits(mapping.level, self.room).then_some(()).ok_or(crate::layers::TooLarge(self.room))?;
+        coloring.fits(mapping.level, self.room).ok_or(crate::layers::TooLarge(self.room))?;
         let mut canvas = Model::colored_skin(&coloring, mapping.level, self.progress);
         if canvas.level() != skin.level() {
             canvas = canvas.with_level(skin.level(), self.room, self.progress)?;

@@ -39,7 +39,7 @@ struct Tessellation<'a> {
     /// In linear light.
     vertex_colors: Vec<Vec3>,
     /// The triangles at each edge.
-    edges: FxHashMap<Edge, SmallVec<[u32; 2]>>,
+    edges: FxHashMap<Edge, SmallVec<u32, 2>>,
     /// Triangles that have changed since they were checked.
     unchecked: Vec<u32>,
 }

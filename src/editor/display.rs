@@ -116,7 +116,7 @@ impl Display {
 
     /// Of the last region that was drawn.
     pub fn effort(&self) -> Effort {
-        self.renderer.as_ref().map(Renderer::effort).unwrap_or_default()
+        self.renderer.as_ref().map_or_default(Renderer::effort)
     }
 
     pub fn models(&self) -> &[ModelOnGpu] {

@@ -302,6 +302,6 @@ impl Editor {
         };
         let taken: Vec<PathBuf> =
             paths.iter().filter(|_| !export.overwrite).filter(is_taken).cloned().collect();
-        if taken.is_empty() { Ok(()) } else { Err(CommandError::WouldReplace(taken)) }
+        taken.is_empty().ok_or(CommandError::WouldReplace(taken))
     }
 }

@@ -45,7 +45,7 @@ pub fn paintable(canvas: &Canvas) -> Result<(), CommandError> {
 }
 
 fn visible(Layer { settings, .. }: &Layer) -> Result<(), CommandError> {
-    if settings.visible { Ok(()) } else { Err(CommandError::HiddenLayer(settings.name.clone())) }
+    settings.visible.ok_or_else(|| CommandError::HiddenLayer(settings.name.clone()))
 }
 
 fn stack(document: &Document) -> &[Layer] {

@@ -137,7 +137,7 @@ fn choices(known: &[String]) -> String {
 
 /// Refuses a value unless `sound` holds.
 pub(super) fn ensure(sound: bool, rule: &str) -> Result<(), CommandError> {
-    if sound { Ok(()) } else { Err(CommandError::Invalid(rule.to_owned())) }
+    sound.ok_or_else(|| CommandError::Invalid(rule.to_owned()))
 }
 
 /// The same for a value that has a fault.

@@ -146,8 +146,7 @@ impl Editor {
             Origin { name: name.unwrap_or_default(), source: source.map(|path| (path, *stamp)), unsaved };
         let same_cells = files.journal.is_some()
             && recovery.recorded.as_ref().is_some_and(|(old, ..)| old.liquid_version == liquid.version);
-        let strokes =
-            self.gesture.as_mut().map(|gesture| gesture.take_deltas(document, oldest)).unwrap_or_default();
+        let strokes = self.gesture.as_mut().map_or_default(|gesture| gesture.take_deltas(document, oldest));
         let record =
             Record::take((document, self.view.camera, origin), (liquid.keep(), !same_cells), strokes, oldest);
 

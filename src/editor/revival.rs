@@ -45,6 +45,6 @@ impl Editor {
         let (is_current, version) = (liquid.kept_version == liquid.version, liquid.version + 1);
         *liquid = Liquid::new(std::mem::take(&mut liquid.spill));
         (liquid.version, liquid.kept_version) = (version, version);
-        if is_current { Ok(()) } else { Err(CommandError::LiquidLost) }
+        is_current.ok_or(CommandError::LiquidLost)
     }
 }

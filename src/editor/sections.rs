@@ -43,5 +43,5 @@ pub fn remove_plane(document: &mut Document, index: usize) -> Result<(), Command
 
 pub fn measure(document: &Document, index: usize) -> Result<Outcome, CommandError> {
     plane(document, index)?;
-    Ok(Outcome::Measured(document.cut(index).map(|cut| cut.shape().measures()).unwrap_or_default()))
+    Ok(Outcome::Measured(document.cut(index).map_or_default(|cut| cut.shape().measures())))
 }

@@ -248,7 +248,7 @@ impl Mirror {
         self.nodes.set(brick.key, Some(records.address / MASKS.words_per_block), brick.wall);
         let fits = self.bytes_in_use() <= self.budget
             && self.nodes.extent() + u32::from(Level::FINEST.0) < MOST_NODES;
-        if fits { Ok(()) } else { Err(Full) }
+        fits.ok_or(Full)
     }
 
     fn flush(&mut self, gpu: &Gpu, canvas: &Canvas) {

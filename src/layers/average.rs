@@ -141,7 +141,7 @@ mod tests {
 
     #[test]
     fn black_and_white_average_in_linear_light() {
-        assert!(matches!(mean_of(&[0, 255]), 187 | 188));
+        std::assert_matches!(mean_of(&[0, 255]), 187 | 188);
         assert_eq!(mean_of(&[0, 0, 0, 255]), 137);
     }
 

@@ -35,7 +35,7 @@ impl<'a> Stack<'a> {
     #[inline(always)]
     fn prefetch(&self, key: BrickKey) {
         if self.layers.len() > 2 {
-            let found: SmallVec<[_; 16]> =
+            let found: SmallVec<_, 16> =
                 self.visible().filter_map(|layer| layer.color.bricks.get(&key)).collect();
             let lines = found.iter().flat_map(|texels| texels.stored().iter().step_by(LANES));
             std::hint::black_box(lines.fold(0, |all, texel| all ^ texel.0));

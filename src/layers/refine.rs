@@ -40,7 +40,7 @@ impl Room {
     }
 
     pub fn take(self, bytes: usize) -> Result<(), TooLarge> {
-        if bytes <= self.bytes { Ok(()) } else { Err(TooLarge(self)) }
+        (bytes <= self.bytes).ok_or(TooLarge(self))
     }
 }
 
@@ -122,7 +122,7 @@ impl Canvas {
         if level > self.level() {
             let growth = |key: BrickKey| 1usize << (2 * level.0.saturating_sub(key.level().0));
             let bricks: usize = self.layers.iter().flat_map(Layer::keys).map(growth).sum();
-            (bricks <= room.bricks(channels)).then_some(()).ok_or(TooLarge(room))?;
+            (bricks <= room.bricks(channels)).ok_or(TooLarge(room))?;
             for from in (self.level().0..level.0).map(Level).take_while(|_| progress.is_wanted()) {
                 progress.step("Refining", (level.0 - self.level().0).into());
                 let near: FxHashSet<BrickKey> =

@@ -45,7 +45,7 @@ fn shed(survey: &mut Survey, cell: u32, pools: &Pools, stride: f32) {
         let fall = ground.height() - terrain.ground(other).height();
         (fall > 0.0).then_some((other, conductance * fall * rate))
     };
-    let ways: SmallVec<[(u32, f32); MOST_LINKS]> = terrain.links(cell).filter_map(way_down).collect();
+    let ways: SmallVec<(u32, f32), MOST_LINKS> = terrain.links(cell).filter_map(way_down).collect();
     let (whole, mut left) = (ways.iter().map(|&(_, share)| share).sum::<f32>().max(1.0), spare);
     for (other, share) in ways {
         let room = match pools.of(other) {

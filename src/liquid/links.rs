@@ -48,7 +48,7 @@ pub struct Region {
     /// In square grid steps.
     pub area: f32,
     /// Neighbours, each with the conductance as this cell sees it.
-    pub sides: SmallVec<[(u32, f32); MOST_LINKS]>,
+    pub sides: SmallVec<(u32, f32), MOST_LINKS>,
     /// Where the surface ends: outwards, and as long as the side that is open.
     pub brink: Vec3A,
 }
@@ -107,7 +107,7 @@ pub fn regions(mesh: &Mesh, cells: &Cells, key: BrickKey) -> Vec<Region> {
 fn flood(mesh: &Mesh, cell: &Cell, scale: f32, joined: &mut FxHashSet<u32>) -> bool {
     joined.clear();
     joined.insert(cell.triangle);
-    let (mut pending, mut ends) = (SmallVec::<[u32; 32]>::from_elem(cell.triangle, 1), false);
+    let (mut pending, mut ends) = (SmallVec::<u32, 32>::from([cell.triangle]), false);
     while let Some(triangle) = pending.pop() {
         let corners = mesh.corners(triangle).map(|corner| Vec3A::from(corner) * scale - cell.position);
         for (edge, across) in mesh.solid().neighbours(triangle).into_iter().enumerate() {
@@ -151,7 +151,7 @@ fn nearest_to_origin(from: Vec3A, to: Vec3A) -> Vec3A {
 }
 
 /// Anticlockwise corners, each with the neighbour beyond the side that starts there, and its distance.
-type Polygon = SmallVec<[(Vec2, Option<(u32, f32)>); 16]>;
+type Polygon = SmallVec<(Vec2, Option<(u32, f32)>), 16>;
 
 /// Keeps what is nearer to the origin than to `place`.
 fn clip(polygon: &mut Polygon, place: Vec2, neighbour: u32) {

@@ -137,5 +137,5 @@ fn retain(
     });
     triangles.truncate(written);
     origins.truncate(written);
-    if written == 0 { Err(MeshError::NoFaces) } else { Ok(()) }
+    (written > 0).ok_or(MeshError::NoFaces)
 }

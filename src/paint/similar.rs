@@ -81,7 +81,7 @@ impl Similar {
             * 1.5
             * f64::from(1 << canvas.level().0).powi(2);
         while !seeds.is_empty() && progress.is_wanted() {
-            (similar.found.len() <= room.bricks(1)).then_some(()).ok_or(TooLarge(room))?;
+            (similar.found.len() <= room.bricks(1)).ok_or(TooLarge(room))?;
             progress.report("Finding like colours", (similar.found.len() as f64 / all).min(1.0) as f32 / 2.0);
             seeds.sort_unstable_by_key(|seed| seed.place);
             let by_place = || seeds.chunk_by(|a, b| a.place == b.place);

@@ -24,7 +24,7 @@ struct Pass {
 #[derive(Default)]
 pub struct WetBrick {
     /// By their copies.
-    passes: SmallVec<[Pass; 1]>,
+    passes: SmallVec<Pass, 1>,
     /// The runs of the first copy, if they were made before it came.
     laid_out: Option<Box<[Run]>>,
     /// Whether anything has changed since it was last shown.

@@ -101,7 +101,7 @@ fn model_data(
         clip_from_cube,
         view_from_cube,
         planes: std::array::from_fn(|index| plane(index).as_vec4()),
-        cursor_center: frame.cursor.map(|cursor| fit.to_cube(cursor.center).as_vec3()).unwrap_or_default(),
+        cursor_center: frame.cursor.map_or_default(|cursor| fit.to_cube(cursor.center).as_vec3()),
         cursor_radius,
         cursor_core: frame.cursor.map_or(0.0, |cursor| cursor.hardness * cursor_radius),
         corner: clip.corner.into(),
@@ -109,7 +109,7 @@ fn model_data(
             (frame.view.pixel_size(0.0) / fit.size) as f32,
             (frame.view.pixel_size(1.0) - frame.view.pixel_size(0.0)) as f32,
         ),
-        base_color: base_color.map(Srgb::to_linear).unwrap_or_default(),
+        base_color: base_color.map_or_default(Srgb::to_linear),
         edge_length,
     }
 }

@@ -171,7 +171,7 @@ impl Cut {
 
 /// The parts that a point is in as it moves to the right, each with its count.
 #[derive(Default)]
-pub(super) struct Tally(SmallVec<[(u32, i32); 8]>);
+pub(super) struct Tally(SmallVec<(u32, i32), 8>);
 
 impl Tally {
     pub fn cross(&mut self, cut: &Cut, edge: &Edge) {

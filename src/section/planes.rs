@@ -74,7 +74,7 @@ impl Sections {
     }
 
     /// What the other planes leave of a plane's cap: the part that is in all of these.
-    pub fn cap_limits(&self, plane: usize, scene: Bounds) -> SmallVec<[Halfspace; PLANES]> {
+    pub fn cap_limits(&self, plane: usize, scene: Bounds) -> SmallVec<Halfspace, PLANES> {
         let others = self.active().filter(|&(index, _)| index != plane).map(|(_, other)| other.kept(scene));
         let limit = |kept: Halfspace| if self.keep == Keep::Common { kept } else { kept.flipped() };
         // A little slack lets two planes that are the same keep their cap.
@@ -86,7 +86,7 @@ impl Sections {
 /// What the planes keep, in some space.
 #[derive(Clone, Debug, Default)]
 pub struct Clip {
-    pub planes: SmallVec<[Halfspace; PLANES]>,
+    pub planes: SmallVec<Halfspace, PLANES>,
     /// Whether a point is cut only when all planes cut it.
     pub corner: bool,
 }
@@ -105,7 +105,7 @@ impl Clip {
     }
 
     /// What is there of a line on a part.
-    pub fn kept_of(&self, line: [DVec3; 2], treatment: Treatment) -> SmallVec<[[DVec3; 2]; 2]> {
+    pub fn kept_of(&self, line: [DVec3; 2], treatment: Treatment) -> SmallVec<[DVec3; 2], 2> {
         let within = |side: fn(Halfspace) -> Halfspace| {
             self.planes.iter().try_fold(line, |line, &plane| side(plane).clip_line(line))
         };

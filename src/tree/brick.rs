@@ -80,12 +80,12 @@ impl Brick {
 /// The masks at one place, with their normals if those are known: one, or two and their wall.
 pub struct Sheets {
     pub wall: Option<Wall>,
-    each: SmallVec<[(Mask, Option<Normals>); 1]>,
+    each: SmallVec<(Mask, Option<Normals>), 1>,
 }
 
 impl Sheets {
     pub fn new(wall: Option<Wall>, each: impl IntoIterator<Item = (Mask, Option<Normals>)>) -> Self {
-        let each: SmallVec<_> = each.into_iter().collect();
+        let each: SmallVec<_, _> = each.into_iter().collect();
         assert_eq!(each.len(), 1 + usize::from(wall.is_some()), "a wall has two sheets");
         Self { wall, each }
     }
@@ -101,7 +101,7 @@ impl Sheets {
                 count += word.count_ones() as u16;
                 count
             });
-            let normals = normals.map(OnceLock::from).unwrap_or_default();
+            let normals = normals.map_or_default(OnceLock::from);
             Brick {
                 key: place.on_sheet(sheet),
                 mask,

@@ -67,7 +67,7 @@ impl Running {
     pub fn words(&self) -> (String, Option<String>) {
         let about = |doing: &str, done: &str, path: &Path| {
             let name = wording::file_name(path);
-            (format!("{doing} {name}"), Some(format!("{done} {name}")).filter(|_| !done.is_empty()))
+            (format!("{doing} {name}"), (!done.is_empty()).then(|| format!("{done} {name}")))
         };
         match &self.command {
             _ if self.is_sequel => ("Taking in the colours".to_owned(), None),

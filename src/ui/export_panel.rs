@@ -209,8 +209,7 @@ impl ExportPanel {
             ui.weak("×");
             let height =
                 ui.add(DragValue::new(&mut size.y).range(1..=LARGEST_PICTURE).speed(10)).labelled_by(label);
-            self.options.size =
-                Some(size).filter(|_| (width | height).changed() || self.options.size.is_some());
+            self.options.size = ((width | height).changed() || self.options.size.is_some()).then_some(size);
         });
         optional(
             ui,

@@ -140,7 +140,7 @@ impl FileFlow {
 
     /// Returns whether there is any.
     pub fn offer_recovery(&mut self, folder: Option<&std::path::Path>) -> bool {
-        self.ask_about(folder.map(project::abandoned).unwrap_or_default());
+        self.ask_about(folder.map_or_default(project::abandoned));
         self.prompt.is_some()
     }
 
@@ -374,7 +374,7 @@ impl FileFlow {
             Purpose::Save => Command::Save { path },
             Purpose::Export(_) => Command::Export(Box::new(Export {
                 path,
-                ..self.draft.take().map(|draft| draft.export).unwrap_or_default()
+                ..self.draft.take().map_or_default(|draft| draft.export)
             })),
             Purpose::ExportOutline(plane) => Command::ExportSection { plane, path },
             Purpose::ExportSlices => {

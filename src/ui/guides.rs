@@ -55,7 +55,7 @@ impl Guides {
                         ),
                     ] {
                         if theme::choice(ui, on, text, tooltip) {
-                            self.open = Some(card).filter(|_| self.open != Some(card));
+                            self.open = (self.open != Some(card)).then_some(card);
                         }
                     }
                 })

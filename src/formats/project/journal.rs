@@ -199,7 +199,7 @@ impl Journal {
     }
 
     fn patches_up_to(&mut self, Delta { since, mark, bricks }: Delta, masks: Masks) -> Vec<PatchEntry> {
-        let mut patches = since.map(|since| self.patches[&since].clone()).unwrap_or_default();
+        let mut patches = since.map_or_default(|since| self.patches[&since].clone());
         if !bricks.is_empty() {
             let ((masks, walls), (bricks, texels)) =
                 (self.chunks.add_masks(masks), self.chunks.add_bricks(bricks));

@@ -28,7 +28,7 @@ impl<'a> Unpacker<'a> {
     }
 
     pub fn into_losses(self) -> Vec<String> {
-        self.losses.map(|losses| losses.into_inner().expect("no holder panics")).unwrap_or_default()
+        self.losses.map_or_default(|losses| losses.into_inner().expect("no holder panics"))
     }
 
     /// Damage ends the reading, unless this is a rescue, which goes on without that piece.
@@ -48,7 +48,7 @@ impl<'a> Unpacker<'a> {
 
     /// The same for a rule that must hold.
     pub fn check(&self, holds: bool, otherwise: impl Into<String>) -> Result<(), Fault> {
-        self.spare(if holds { Ok(()) } else { Err(damaged(otherwise)) }).map(drop)
+        self.spare(holds.ok_or_else(|| damaged(otherwise))).map(drop)
     }
 
     /// The records of each chunk in a run; none for one that a rescue has lost. Once they are in a document

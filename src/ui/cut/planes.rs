@@ -8,7 +8,7 @@ use crate::{
     document::Document,
     editor::{Command, Editor, Navigation},
     mesh::Halfspace,
-    section::{Keep, PLANES, Plane},
+    section::{Keep, Plane},
     ui::{
         Action, axis_gizmo,
         fields::{Percent, row, vector},
@@ -23,8 +23,7 @@ pub fn set(plane: usize, Plane { point, normal }: Plane) -> Action {
 
 pub fn show(ui: &mut Ui, editor: &Editor, document: &Document, actions: &mut Vec<Action>) {
     let sections = &document.setup().sections;
-    for index in 0..PLANES {
-        let ((letter, color), plane) = (axis_gizmo::AXES[index], sections.planes[index]);
+    for (index, ((letter, color), plane)) in axis_gizmo::AXES.into_iter().zip(sections.planes).enumerate() {
         ui.horizontal(|ui| {
             if ui
                 .checkbox(&mut plane.is_some(), RichText::new(format!("Plane {letter}")).color(color))
@@ -82,7 +81,7 @@ fn settings(ui: &mut Ui, document: &Document, index: usize, before: Plane, actio
     );
     plane.point += plane.normal * (kept + least);
 
-    let measures = document.cut(index).map(|cut| cut.shape().measures()).unwrap_or_default();
+    let measures = document.cut(index).map_or_default(|cut| cut.shape().measures());
     let summary = format!("Area {}  ·  perimeter {}", figure(measures.area), figure(measures.perimeter));
     let numbers = egui::CollapsingHeader::new(RichText::new(summary).weak())
         .id_salt("numbers")

@@ -69,7 +69,7 @@ impl<'a> Records<'a> {
     pub fn new(text: &'a str, progress: &'a Progress, pass: Pass, with_normals: bool) -> Self {
         let blocks = memchr::memmem::find_iter(text.as_bytes(), POLYPAINT).filter(|_| pass == Pass::Careful);
         let digits = blocks.filter_map(|at| text[at + POLYPAINT.len()..].split(['\r', '\n']).next());
-        let colors = digits.flat_map(|digits| digits.trim().as_bytes().chunks_exact(8));
+        let colors = digits.flat_map(|digits| digits.trim().as_bytes().as_chunks::<8>().0);
         let colors = colors.filter_map(|hex| u32::from_str_radix(str::from_utf8(hex).ok()?, 16).ok());
         let (words, record, run, runs, libraries) = Default::default();
         Self {
@@ -209,7 +209,7 @@ impl<'a> Records<'a> {
             let mut next = || fields.next().unwrap_or_default();
             [Some(next()).filter(|vertex| !vertex.is_empty()).unwrap_or(word), next(), next()]
         };
-        let corners: SmallVec<[[&[u8]; 3]; 4]> = self.words.iter().map(fields).collect();
+        let corners: SmallVec<[&[u8]; 3], 4> = self.words.iter().map(fields).collect();
         let all_within = |field: usize, count: usize| {
             let index = |corner: &[&[u8]; 3]| str::from_utf8(corner[field]).ok()?.parse::<isize>().ok();
             count > 0
