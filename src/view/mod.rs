@@ -3,6 +3,7 @@
 mod camera;
 mod depth_map;
 mod depth_tile;
+mod depth_triangles;
 mod navigate;
 mod portal;
 

@@ -39,6 +39,20 @@ fn reach_decides_whether_hidden_and_far_surfaces_take_paint() {
 }
 
 #[test]
+fn triangles_smaller_than_a_texel_hide_what_is_behind_them_except_where_they_are_cut_away() {
+    let soup = slab(Soup::default(), -0.1, 0.0)
+        .with_sheet("cover", [130, 130], |u, v| dvec3(0.8 * u - 0.4, 0.8 * v - 0.4, 0.05 + 0.2 * u));
+    for (section, right) in [("", WHITE), ("Section(plane: 0, point: (0, 0, 0.15), normal: (0, 0, 1)),", RED)]
+    {
+        let mut studio = Studio::with(&soup, 256);
+        studio.run(&format!("{section} Brush(radius: 0.9), Drag(pixels: [(200, 200)])"));
+        studio.assert_all(patch(0.15, 0.0).map(|point| point - DVec3::X * 0.2), WHITE);
+        studio.assert_all(patch(0.15, 0.0).map(|point| point + DVec3::X * 0.2), right);
+        studio.assert_all(patch(0.05, 0.0).map(|point| point + DVec3::Y * 0.5), RED);
+    }
+}
+
+#[test]
 fn with_no_eye_a_stroke_paints_what_is_turned_like_the_surface_under_it() {
     let mut studio = Studio::with(&slab(Soup::default(), -0.1, 0.0), 256);
     studio.run("Brush(radius: 0.6), Stroke(points: [(0, 0, -1)])");
