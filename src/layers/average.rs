@@ -1,7 +1,7 @@
 //! A brick's share of its parent: each group of eight texels, averaged in linear light.
 //!
 //! In Morton order a group's values stand side by side, so its sum is the difference of two
-//! running sums. Two channels share one integer, and one addition serves both.
+//! running sums. All four channels share one integer, and one addition serves them.
 
 use fearless_simd::u8x64;
 
@@ -14,21 +14,21 @@ use crate::{
 /// Steps of linear light: over two to the smallest sRGB step, and eight times as many fit into sixteen bits.
 const STEPS: f32 = 8191.0;
 
-/// A number for each texel of a brick, with a run to spare.
-type Numbers = [[i32; LANES]; BRICK_TEXELS / LANES + 1];
+/// One for each texel of a brick, with a run to spare.
+type PerTexel<T> = [[T; LANES]; BRICK_TEXELS / LANES + 1];
 
 /// One thread's working space for averaging children into their parent.
 pub struct Averager {
-    /// Over a child: of red with green, and of blue with what comes through. They begin with a zero.
-    running: [Numbers; 2],
-    /// The same two for each texel of the parent, and of how many they are. That is zero where it keeps its colour.
-    sums: [Numbers; 2],
-    counts: Numbers,
+    /// Over a child: of red, green, blue and what comes through. They begin with a zero.
+    running: PerTexel<u64>,
+    /// The same for each texel of the parent, and of how many they are. That is zero where it keeps its colour.
+    sums: PerTexel<u64>,
+    counts: PerTexel<i32>,
 }
 
 impl Default for Averager {
     fn default() -> Self {
-        Self { running: [[[0; _]; _]; _], sums: [[[0; _]; _]; _], counts: [[0; _]; _] }
+        Self { running: [[0; _]; _], sums: [[0; _]; _], counts: [[0; _]; _] }
     }
 }
 
@@ -67,10 +67,8 @@ impl Averager {
             let start = (before[group / 8] + usize::from(within.as_flattened()[group])).min(own.len() - 1)
                 % BRICK_TEXELS;
             let size = usize::from(sizes[group].max(1) % 16);
-            for (sums, running) in self.sums.iter_mut().zip(&self.running) {
-                let running = running.as_flattened();
-                sums.as_flattened_mut()[rank] = running[start + size].wrapping_sub(running[start]);
-            }
+            let running = self.running.as_flattened();
+            self.sums.as_flattened_mut()[rank] = running[start + size].wrapping_sub(running[start]);
             self.counts.as_flattened_mut()[rank] = size as i32;
         }
     }
@@ -85,22 +83,24 @@ impl Averager {
             &padded
         };
         let steps = inlined!(|light: f32x16<S>| (light * STEPS + 0.5).to_int::<i32x16<S>>());
-        for run in 0..values.len().div_ceil(LANES) {
+        let (runs, running) = (values.len().div_ceil(LANES), &mut self.running.as_flattened_mut()[1..]);
+        for run in 0..runs {
             // The last run overlaps the one before.
             let start = (LANES * run).min(values.len() - LANES);
             let Some(texels) = values[start..].first_chunk() else { break };
             let texels = Texelx16::load(simd, texels);
             let [red, green, blue] = texels.linear().0;
             let through = if texels.are_opaque() { i32x16::splat(simd, 0) } else { steps(texels.through()) };
-            for (running, mut sums) in
-                self.running.iter_mut().zip([steps(red) | steps(green) << 16, steps(blue) | through << 16])
-            {
-                sums += sums.shift_elements_right::<1>(0);
-                sums += sums.shift_elements_right::<2>(0);
-                sums += sums.shift_elements_right::<4>(0);
-                sums += sums.shift_elements_right::<8>(0);
-                let running = &mut running.as_flattened_mut()[start % BRICK_TEXELS..][..=LANES];
-                (sums + running[0]).store_slice(&mut running[1..]);
+            let (first, second) = (steps(red) | steps(green) << 16).interleave(steps(blue) | through << 16);
+            let packed: [u64; LANES] = bytemuck::cast([first.to_array(), second.to_array()]);
+            running[start % BRICK_TEXELS..][..LANES].copy_from_slice(&packed);
+        }
+        // Without AVX-512, moving lanes across a vector is slower than this.
+        let mut sum = 0u64;
+        for run in running.as_chunks_mut::<LANES>().0.iter_mut().take(runs) {
+            for value in run {
+                sum = sum.wrapping_add(*value);
+                *value = sum;
             }
         }
     }
@@ -110,8 +110,8 @@ impl Averager {
     pub fn finish<S: Simd>(&mut self, simd: S, values: &mut BrickBuffer, count: usize) {
         for (run, texels) in values.0[..count.div_ceil(LANES)].iter_mut().enumerate() {
             let counts = i32x16::load_array(simd, std::mem::take(&mut self.counts[run]));
-            let (low, high) =
-                (i32x16::load_array(simd, self.sums[0][run]), i32x16::load_array(simd, self.sums[1][run]));
+            let [first, second] = bytemuck::cast(self.sums[run]);
+            let (low, high) = i32x16::load_array(simd, first).deinterleave(i32x16::load_array(simd, second));
             let share = (counts.to_float::<f32x16<S>>().max(1.0) * STEPS).recip();
             let light = inlined!(|sums: i32x16<S>| (sums & 0xffff).to_float::<f32x16<S>>() * share);
             let mut means = Texelx16::opaque(Vec3x16([light(low), light(low >> 16), light(high)]));
