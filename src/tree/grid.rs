@@ -14,6 +14,9 @@ use crate::{
 /// A small triangle is no longer than this, in texels, so that single precision will do.
 const LONGEST_SMALL: f32 = 8.0;
 
+/// With more triangles than this for each texel of the cube's face, their own boxes mostly tell all that a bundle touches.
+const DENSE: f32 = 32.0;
+
 /// One brick's texels, as seen from the unit cube.
 #[derive(Clone, Copy)]
 pub struct Grid {
@@ -64,7 +67,9 @@ impl<S: Simd> Spans<S> {
 
     #[inline(always)]
     fn each(&self) -> impl Fn(usize) -> Span + use<S> {
-        let pack = |[x, y, z]: [f32x16<S>; 3]| (x + y * 256.0 + z * 65536.0).to_int::<i32x16<S>>().to_array();
+        let pack = inlined!(|[x, y, z]: [f32x16<S>; 3]| (x + y * 256.0 + z * 65536.0)
+            .to_int::<i32x16<S>>()
+            .to_array());
         let (low, high) = (pack(self.low.0), pack(self.high.0));
         move |lane| {
             let unpack = |word: i32| IVec3::new(word, word >> 8, word >> 16) & 7;
@@ -89,8 +94,11 @@ impl Grid {
     #[inline(always)]
     pub fn mask<S: Simd>(&self, simd: S, mesh: &Mesh) -> Mask {
         let (mut slabs, mut walk) = (Slabs::default(), mesh.bvh().walk());
+        let is_dense = mesh.triangles().len() as f32 > DENSE * self.scale * self.scale;
         while let Some(bundle) = walk.next(inlined!(|boxes: &Boxes| self.may_add(simd, boxes, &mut slabs))) {
-            self.add_bundle(simd, bundle, &mut slabs, &mut inlined!(|_, _, _| ()));
+            if !is_dense || self.may_add(simd, &bundle.boxes(simd), &mut slabs) != 0 {
+                self.add_bundle(simd, bundle, &mut slabs, &mut inlined!(|_, _, _| ()));
+            }
         }
         Mask::from_slabs(&slabs)
     }
@@ -168,7 +176,11 @@ impl Grid {
         visit: &mut impl FnMut(u32, Vec3A, Footprint),
     ) {
         let boxes = bundle.boxes(simd);
-        let (meets, spans) = (self.meets(simd, &boxes), self.spans(simd, &boxes));
+        let meets = self.meets(simd, &boxes);
+        if meets == 0 {
+            return;
+        }
+        let spans = self.spans(simd, &boxes);
         let steps = spans.high.minus(spans.low);
         let within = |texels: usize| steps.greatest().simd_lt(texels as f32).to_bitmask();
         let small = meets & within(BLOCK) & boxes.smaller_than(simd, LONGEST_SMALL / self.scale);

@@ -140,9 +140,9 @@ pub fn touched_in_blocks<S: Simd, const SIDE: usize>(
     let (mut bits, first) = (i32x16::splat(simd, 0), -normal.dot(a));
     for z in 0..SIDE {
         for y in 0..SIDE {
-            let row = first + normal.0[2] * z as f32 + normal.0[1] * y as f32;
+            let row = stepped(stepped(first, normal.0[2], z), normal.0[1], y);
             for x in 0..SIDE {
-                let in_plane = (row + normal.0[0] * x as f32).abs().simd_le(thickness);
+                let in_plane = stepped(row, normal.0[0], x).abs().simd_le(thickness);
                 bits = in_plane.select(bits | 1 << (9 * z + 3 * y + x), bits);
             }
         }
@@ -157,13 +157,13 @@ pub fn touched_in_blocks<S: Simd, const SIDE: usize>(
         }
         for j in 0..SIDE {
             for i in 0..SIDE {
-                let mut least = splat(simd, f32::MAX);
-                for [x, y, first] in edges {
-                    least = least.min(first + y * j as f32 + x * i as f32);
-                }
+                let at = inlined!(|[x, y, first]: [f32x16<S>; 3]| stepped(stepped(first, y, j), x, i));
+                let least = at(edges[0]).min(at(edges[1])).min(at(edges[2]));
                 bits = least.simd_lt(0.0).select(bits & !(plane(u, i) & plane(v, j)), bits);
             }
-            bits = steps.0[axis].simd_lt(j as f32).select(bits & !plane(axis, j), bits);
+            if j > 0 {
+                bits = steps.0[axis].simd_lt(j as f32).select(bits & !plane(axis, j), bits);
+            }
         }
     });
     // A loop would not be unrolled.
@@ -171,6 +171,12 @@ pub fn touched_in_blocks<S: Simd, const SIDE: usize>(
     cast_along(1);
     cast_along(2);
     bits
+}
+
+/// The compiler may not leave out a product with zero by itself.
+#[inline(always)]
+fn stepped<S: Simd>(start: f32x16<S>, step: f32x16<S>, count: usize) -> f32x16<S> {
+    if count == 0 { start } else { start + step * count as f32 }
 }
 
 /// Fills row `y` for each bit `y`.

@@ -1,5 +1,7 @@
 //! From triangles to a brick's mask and normals.
 
+use std::cell::Cell;
+
 use glam::{UVec3, Vec3A, Vec4};
 
 use super::{
@@ -20,8 +22,11 @@ pub fn crowd(mesh: &Mesh, place: BrickKey) -> usize {
 
 /// The masks of places that lie side by side, and their normals if asked for.
 pub fn family(mesh: &Mesh, places: &[BrickKey], with_normals: bool) -> Vec<Sheets> {
-    let may_have_walls = Wall::is_possible(mesh, places);
-    let mut sums = None;
+    thread_local! {
+        /// Clearing new ones takes a tenth as long as a brick.
+        static SPARE: Cell<Option<Box<NormalSums>>> = const { Cell::new(None) };
+    }
+    let (may_have_walls, mut sums) = (Wall::is_possible(mesh, places), SPARE.take());
     let sheets = |&place: &BrickKey| {
         let wall = may_have_walls.then(|| Wall::find(mesh, place)).flatten();
         let sheet = |sheet| {
@@ -37,7 +42,9 @@ pub fn family(mesh: &Mesh, places: &[BrickKey], with_normals: bool) -> Vec<Sheet
         };
         Sheets::new(wall, (0..=usize::from(wall.is_some())).map(sheet))
     };
-    places.iter().map(sheets).collect()
+    let family = places.iter().map(sheets).collect();
+    SPARE.set(sums);
+    family
 }
 
 /// The texels that those of a brick's triangles which `counts` accepts touch.
