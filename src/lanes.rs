@@ -43,6 +43,7 @@ macro_rules! vectorized {
 pub(crate) use vectorized;
 
 /// A closure that belongs to a kernel. Unless it is inlined, it is compiled for the oldest instruction set.
+/// That happens too if it is called as a `FnOnce`.
 macro_rules! inlined {
     ($closure:expr) => {
         std::convert::identity(

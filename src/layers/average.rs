@@ -3,6 +3,8 @@
 //! In Morton order a group's values stand side by side, so its sum is the difference of two
 //! running sums. All four channels share one integer, and one addition serves them.
 
+use std::sync::LazyLock;
+
 use fearless_simd::u8x64;
 
 use crate::{
@@ -13,6 +15,21 @@ use crate::{
 
 /// Steps of linear light: over two to the smallest sRGB step, and eight times as many fit into sixteen bits.
 const STEPS: f32 = 8191.0;
+
+/// For each channel, the steps of each byte, in that channel's place. Without AVX-512 this is quicker than decoding.
+static LIGHT: LazyLock<[[u64; 256]; 4]> = LazyLock::new(|| {
+    let mut light = [[0; 256]; 4];
+    for byte in 0..256 {
+        let linear = vectorized!(simd => {
+            let texels = Texelx16::load(simd, &[Texel(byte as u32 * 0x0101_0101); LANES]);
+            texels.linear().lane(0).extend(texels.through()[0])
+        });
+        for (channel, light) in light.iter_mut().enumerate() {
+            light[byte] = ((linear[channel] * STEPS + 0.5) as u64) << (16 * channel);
+        }
+    }
+    light
+});
 
 /// One for each texel of a brick, with a run to spare.
 type PerTexel<T> = [[T; LANES]; BRICK_TEXELS / LANES + 1];
@@ -54,7 +71,7 @@ impl Averager {
             }
             Texels::Values(own) => own,
         };
-        self.add_up(simd, own);
+        self.add_up(own);
         let sizes = u8x64::load_array(simd, bytemuck::cast(mask.0.map(u64::to_le))).count_ones().to_array();
         // Each byte of the product is the sum of those below it.
         let (mut within, mut before) = ([[0; 8]; 8], [0; 9]);
@@ -74,34 +91,13 @@ impl Averager {
     }
 
     #[inline(always)]
-    fn add_up<S: Simd>(&mut self, simd: S, values: &[Texel]) {
-        let mut padded = [Texel::CLEAR; LANES];
-        let values = if values.len() >= LANES {
-            values
-        } else {
-            padded[..values.len()].copy_from_slice(values);
-            &padded
-        };
-        let steps = inlined!(|light: f32x16<S>| (light * STEPS + 0.5).to_int::<i32x16<S>>());
-        let (runs, running) = (values.len().div_ceil(LANES), &mut self.running.as_flattened_mut()[1..]);
-        for run in 0..runs {
-            // The last run overlaps the one before.
-            let start = (LANES * run).min(values.len() - LANES);
-            let Some(texels) = values[start..].first_chunk() else { break };
-            let texels = Texelx16::load(simd, texels);
-            let [red, green, blue] = texels.linear().0;
-            let through = if texels.are_opaque() { i32x16::splat(simd, 0) } else { steps(texels.through()) };
-            let (first, second) = (steps(red) | steps(green) << 16).interleave(steps(blue) | through << 16);
-            let packed: [u64; LANES] = bytemuck::cast([first.to_array(), second.to_array()]);
-            running[start % BRICK_TEXELS..][..LANES].copy_from_slice(&packed);
-        }
-        // Without AVX-512, moving lanes across a vector is slower than this.
-        let mut sum = 0u64;
-        for run in running.as_chunks_mut::<LANES>().0.iter_mut().take(runs) {
-            for value in run {
-                sum = sum.wrapping_add(*value);
-                *value = sum;
-            }
+    fn add_up(&mut self, values: &[Texel]) {
+        let (light, mut sum) = (&*LIGHT, 0u64);
+        let values: &[[u8; 4]] = bytemuck::cast_slice(values);
+        for (running, bytes) in self.running.as_flattened_mut()[1..].iter_mut().zip(values) {
+            let own = light.iter().zip(bytes).fold(0, |all, (light, &byte)| all | light[usize::from(byte)]);
+            sum = sum.wrapping_add(own);
+            *running = sum;
         }
     }
 
@@ -110,6 +106,9 @@ impl Averager {
     pub fn finish<S: Simd>(&mut self, simd: S, values: &mut BrickBuffer, count: usize) {
         for (run, texels) in values.0[..count.div_ceil(LANES)].iter_mut().enumerate() {
             let counts = i32x16::load_array(simd, std::mem::take(&mut self.counts[run]));
+            if counts.simd_eq(0).all_true() {
+                continue;
+            }
             let [first, second] = bytemuck::cast(self.sums[run]);
             let (low, high) = i32x16::load_array(simd, first).deinterleave(i32x16::load_array(simd, second));
             let share = (counts.to_float::<f32x16<S>>().max(1.0) * STEPS).recip();

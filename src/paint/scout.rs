@@ -20,7 +20,7 @@ use crate::{
 };
 
 /// It looks ahead by so many times the brush's last step, and so many texels more.
-const AHEAD: (f32, f32) = (1.5, 18.0);
+const AHEAD: (f32, f32) = (1.5, 12.0);
 /// And so far round that, for a turn.
 const TURN_TEXELS: f32 = 2.0;
 /// Laying a brick out may draw a tile of the depth map.

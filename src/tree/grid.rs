@@ -14,9 +14,6 @@ use crate::{
 /// A small triangle is no longer than this, in texels, so that single precision will do.
 const LONGEST_SMALL: f32 = 8.0;
 
-/// With more triangles than this for each texel of the cube's face, their own boxes mostly tell all that a bundle touches.
-const DENSE: f32 = 32.0;
-
 /// One brick's texels, as seen from the unit cube.
 #[derive(Clone, Copy)]
 pub struct Grid {
@@ -93,14 +90,12 @@ impl Grid {
 
     #[inline(always)]
     pub fn mask<S: Simd>(&self, simd: S, mesh: &Mesh) -> Mask {
-        let (mut slabs, mut walk) = (Slabs::default(), mesh.bvh().walk());
-        let is_dense = mesh.triangles().len() as f32 > DENSE * self.scale * self.scale;
-        while let Some(bundle) = walk.next(inlined!(|boxes: &Boxes| self.may_add(simd, boxes, &mut slabs))) {
-            if !is_dense || self.may_add(simd, &bundle.boxes(simd), &mut slabs) != 0 {
-                self.add_bundle(simd, bundle, &mut slabs, &mut inlined!(|_, _, _| ()));
-            }
-        }
-        Mask::from_slabs(&slabs)
+        self.scan(
+            simd,
+            mesh,
+            inlined!(|boxes: &Boxes, slabs: &mut Slabs| self.may_add(simd, boxes, slabs)),
+            inlined!(|_, _, _| ()),
+        )
     }
 
     /// The same, and calls `visit` for each triangle that touches it, with its normal.
@@ -109,13 +104,46 @@ impl Grid {
         &self,
         simd: S,
         mesh: &Mesh,
+        visit: impl FnMut(u32, Vec3A, Footprint),
+    ) -> Mask {
+        self.scan(simd, mesh, inlined!(|boxes: &Boxes, _: &mut Slabs| self.meets(simd, boxes)), visit)
+    }
+
+    /// Tests the triangles that are reached through the boxes that `enter` gives. Those are half of a bundle or fewer, so
+    /// they are gathered into full ones first.
+    #[inline(always)]
+    fn scan<S: Simd>(
+        &self,
+        simd: S,
+        mesh: &Mesh,
+        enter: impl Fn(&Boxes, &mut Slabs) -> Lanes,
         mut visit: impl FnMut(u32, Vec3A, Footprint),
     ) -> Mask {
-        let (mut slabs, mut walk) = (Slabs::default(), mesh.bvh().walk());
-        while let Some(bundle) = walk.next(inlined!(|boxes: &Boxes| self.meets(simd, boxes))) {
-            self.add_bundle(simd, bundle, &mut slabs, &mut visit);
+        let (mut slabs, mut walk, mut gathered) = (Slabs::default(), mesh.bvh().walk(), Bundle::default());
+        let mut waiting = None;
+        loop {
+            while !gathered.is_full() {
+                let (bundle, lanes) = match waiting.take() {
+                    Some(waiting) => waiting,
+                    None => {
+                        let Some(bundle) = walk.next(inlined!(|boxes: &Boxes| enter(boxes, &mut slabs)))
+                        else {
+                            break;
+                        };
+                        (bundle, enter(&bundle.boxes(simd), &mut slabs))
+                    }
+                };
+                let rest = gathered.fill_from(bundle, lanes);
+                waiting = (rest != 0).then_some((bundle, rest));
+            }
+            if gathered.lanes != 0 {
+                self.add_bundle(simd, &gathered, &mut slabs, &mut visit);
+            }
+            if !gathered.is_full() {
+                return Mask::from_slabs(&slabs);
+            }
+            gathered.lanes = 0;
         }
-        Mask::from_slabs(&slabs)
     }
 
     /// The boxes that may have faces in it.
@@ -176,11 +204,7 @@ impl Grid {
         visit: &mut impl FnMut(u32, Vec3A, Footprint),
     ) {
         let boxes = bundle.boxes(simd);
-        let meets = self.meets(simd, &boxes);
-        if meets == 0 {
-            return;
-        }
-        let spans = self.spans(simd, &boxes);
+        let (meets, spans) = (bundle.lanes, self.spans(simd, &boxes));
         let steps = spans.high.minus(spans.low);
         let within = |texels: usize| steps.greatest().simd_lt(texels as f32).to_bitmask();
         let small = meets & within(BLOCK) & boxes.smaller_than(simd, LONGEST_SMALL / self.scale);

@@ -6,7 +6,7 @@ use crate::workers;
 /// Voxelising fewer families than twice this is quicker than handing any to another thread.
 const FAMILIES_PER_TASK: usize = 2;
 /// Bricks with more triangles are each worth a thread of their own.
-const CROWD: usize = 128;
+const CROWD: usize = 512;
 /// So is finding this many leaves.
 const LEAVES_PER_TASK: usize = 256;
 const ENOUGH_TO_FORESEE: usize = 4096;

@@ -69,12 +69,11 @@ impl Tile {
                         Treatment::Hidden => shown ^= 1 << lane,
                     }
                 }
-                if let Some(triangles) =
-                    &Triangles::new(simd, &lens, (bundle.corners(simd), shown), (&cutaway.clip, cut))
-                {
+                let draw = inlined!(|triangles: &Triangles<S>| {
                     self.draw(simd, triangles);
-                }
-                *farthest = self.farthest(simd);
+                    *farthest = self.farthest(simd);
+                });
+                Triangles::set_up(simd, &lens, (bundle.corners(simd), shown), (&cutaway.clip, cut), draw);
             });
             bvh.in_order(simd, NOTHING, nearest, draw);
         }

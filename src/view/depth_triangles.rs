@@ -67,14 +67,15 @@ pub struct Triangles<'a, S: Simd> {
 }
 
 impl<'a, S: Simd> Triangles<'a, S> {
-    /// Of those that are `shown`, unless none has any pixels.
+    /// Those that are `shown`, unless none has any pixels. They are lent, because returning them would copy a kilobyte or two.
     #[inline(always)]
-    pub fn new(
+    pub fn set_up(
         simd: S,
         lens: &Lens,
         ([p, q, r], shown): ([Vec3x16<S>; 3], Lanes),
         (clip, cut): (&'a Clip, Lanes),
-    ) -> Option<Self> {
+        mut visit: impl FnMut(&Self),
+    ) {
         let Mat4 { x_axis, y_axis, z_axis, w_axis } = lens.rows;
         let project =
             inlined!(|points| Vec3x16([value(x_axis, points), value(y_axis, points), value(z_axis, points)]));
@@ -82,13 +83,13 @@ impl<'a, S: Simd> Triangles<'a, S> {
         let bounds = PixelBounds::new(simd, [a, b, c]);
         let mut shown = shown & bounds.holding_any();
         if shown == 0 {
-            return None;
+            return;
         }
         // Each edge function is the opposite corner's barycentric weight, up to a common factor. In this form it is
         // exact enough for a speck, and a neighbour gets the same numbers, so there are no cracks.
         let sides = splat(simd, 1.0).copysign(a.dot(b.minus(a).cross(c.minus(a))));
         let edge = inlined!(|from: Vec3x16<S>, to| from.plus(to).cross(to.minus(from)).scale(sides));
-        let (edges, mut sides) = ([edge(b, c), edge(c, a), edge(a, b)], sides.to_array());
+        let edges = [edge(b, c), edge(c, a), edge(a, b)];
         let reach = a.abs().max(b.abs()).max(c.abs()).0;
         let long = shown & reach[0].max(reach[1]).simd_gt(a.min(b).min(c).0[2] * LONG).to_bitmask();
         if long != 0 {
@@ -96,30 +97,43 @@ impl<'a, S: Simd> Triangles<'a, S> {
             let most = inlined!(|Vec3x16([x, y, z]): Vec3x16<S>| (x.max(0.0) + y.max(0.0)) * TILE as f32 + z);
             shown &= most(edges[0]).min(most(edges[1])).min(most(edges[2])).simd_ge(0.0).to_bitmask();
         }
-        let mut edges = [edges[0].to_arrays(), edges[1].to_arrays(), edges[2].to_arrays()];
-        for lane in set_bits(shown & long) {
-            let [a, b, c] = [a.lane(lane).as_dvec3(), b.lane(lane).as_dvec3(), c.lane(lane).as_dvec3()];
-            let side = 1f64.copysign(a.dot(b.cross(c)));
-            for ([x, y, z], exact) in edges.iter_mut().zip([b.cross(c), c.cross(a), a.cross(b)]) {
-                [x[lane], y[lane], z[lane]] = (exact * side).as_vec3().to_array();
-            }
-            sides[lane] = side as f32;
-        }
-        let at_corners =
-            inlined!(
-                |function| Vec3x16([value(function, p), value(function, q), value(function, r)]).to_arrays()
-            );
-        let heights_over = inlined!(|plane: &Halfspace| {
-            at_corners(DVec4::from((plane.normal, plane.height(glam::DVec3::ZERO))).as_vec4())
+        let at_corners = inlined!(|function| {
+            Vec3x16([value(function, p), value(function, q), value(function, r)]).to_arrays()
         });
-        let (depths, mut heights) = (at_corners(w_axis), [None; PLANES + 1]);
-        for (height, plane) in heights.iter_mut().zip(&clip.planes) {
-            *height = Some(heights_over(plane));
+        let mut own = Self {
+            shown,
+            bounds,
+            sides: sides.to_array(),
+            edges: [edges[0].to_arrays(), edges[1].to_arrays(), edges[2].to_arrays()],
+            depths: at_corners(w_axis),
+            heights: [const { None }; _],
+            near: lens.near,
+            clip,
+            cut,
+        };
+        for lane in set_bits(shown & long) {
+            own.set_up_exactly(lane, [a.lane(lane), b.lane(lane), c.lane(lane)]);
+        }
+        let heights_over = inlined!(|plane: &Halfspace| {
+            Some(at_corners(DVec4::from((plane.normal, plane.height(glam::DVec3::ZERO))).as_vec4()))
+        });
+        for (heights, plane) in own.heights.iter_mut().zip(&clip.planes) {
+            *heights = heights_over(plane);
         }
         if let Some(gate) = &lens.gate {
-            heights[PLANES] = Some(heights_over(gate));
+            own.heights[PLANES] = heights_over(gate);
         }
-        Some(Self { shown, bounds, sides, edges, depths, heights, near: lens.near, clip, cut })
+        visit(&own);
+    }
+
+    #[inline(always)]
+    fn set_up_exactly(&mut self, lane: usize, corners: [Vec3; 3]) {
+        let [a, b, c] = corners.map(Vec3::as_dvec3);
+        let side = 1f64.copysign(a.dot(b.cross(c)));
+        for ([x, y, z], exact) in self.edges.iter_mut().zip([b.cross(c), c.cross(a), a.cross(b)]) {
+            [x[lane], y[lane], z[lane]] = (exact * side).as_vec3().to_array();
+        }
+        self.sides[lane] = side as f32;
     }
 
     /// Each triangle at a pixel of its own.

@@ -90,6 +90,28 @@ impl<S: Simd> Capsules<S> {
 }
 
 impl Bundle {
+    pub fn is_full(&self) -> bool {
+        self.lanes == (1 << LANES) - 1
+    }
+
+    /// Copies as many of another's lanes as there is room for, and returns the rest.
+    #[inline(always)]
+    pub fn fill_from(&mut self, other: &Self, mut lanes: Lanes) -> Lanes {
+        let (first, count) = (self.lanes.count_ones() as usize, lanes.count_ones() as usize);
+        let end = LANES.min(first + count);
+        for to in first..end {
+            let from = lanes.trailing_zeros() as usize % LANES;
+            lanes &= lanes - 1;
+            for (own, theirs) in self.corners.as_flattened_mut().iter_mut().zip(other.corners.as_flattened())
+            {
+                own[to] = theirs[from];
+            }
+            (self.triangles[to], self.bearings[to]) = (other.triangles[from], other.bearings[from]);
+        }
+        self.lanes = (1 << end) - 1;
+        lanes
+    }
+
     /// None unless they would hold much less than the boxes.
     #[inline(always)]
     pub fn capsules<S: Simd>(&self, simd: S) -> Option<Capsules<S>> {
