@@ -1,5 +1,6 @@
 //! Finding the triangles that touch a brick, and the texels that they do.
 
+use fearless_simd::u8x64;
 use glam::{IVec3, Vec3, Vec3A};
 
 use super::{
@@ -46,20 +47,6 @@ impl<S: Simd> Spans<S> {
         let (chosen, last) = (mask32x16::from_bitmask(simd, lanes), splat(simd, 7.0));
         let first = chosen.select(self.low.0[2], last).reduce_min() as i32 & 7;
         first as usize..(chosen.select(self.high.0[2], splat(simd, 0.0)).reduce_max() as i32 & 7) as usize + 1
-    }
-
-    /// Each one's texels in a slab: the two halves of its word.
-    #[inline(always)]
-    fn rows(&self, simd: S) -> [i32x16<S>; 2] {
-        let between = inlined!(|axis: usize| {
-            let one = i32x16::splat(simd, 1);
-            (one << ((self.high.0[axis].to_int::<i32x16<S>>() + 1) & 15))
-                - (one << (self.low.0[axis].to_int::<i32x16<S>>() & 7))
-        });
-        // The first product moves four bits into a byte each.
-        let (row, rows) = (between(0), between(1));
-        let half = inlined!(|rows: i32x16<S>| (((rows & 15) * 0x0020_4081) & 0x0101_0101) * row);
-        [half(rows), half(rows >> 4)]
     }
 
     #[inline(always)]
@@ -156,23 +143,38 @@ impl Grid {
     /// level a brick holds much of the mesh, and so its cost follows its texels and not its triangles.
     #[inline(always)]
     fn may_add<S: Simd>(&self, simd: S, boxes: &Boxes, slabs: &mut Slabs) -> Lanes {
-        let meets = self.meets(simd, boxes);
-        let small = meets & boxes.smaller_than(simd, BLOCK as f32 / self.scale);
+        let (meets, spans) = (self.meets(simd, boxes), self.spans(simd, boxes));
+        let steps = spans.high.minus(spans.low);
+        let small = meets & steps.greatest().simd_le(1.0).to_bitmask();
         if small == 0 {
             return meets;
         }
-        let spans = self.spans(simd, boxes);
+        // A byte for each of the four rows that a span may have: the row's number, and the span's texels in it.
+        let ([x, y, z], [dx, dy, dz]) = (spans.low.0, steps.0);
+        let int = inlined!(|values: f32x16<S>| values.to_int::<i32x16<S>>());
+        let rows = (int(y + z * 8.0) * 0x0101_0101 + (-int(dy) & 0x0100_0100) + (-int(dz) & 0x0808_0000))
+            & 0x3f3f_3f3f;
+        let texels = (int(dx * 2.0 + 1.0) * 0x0101_0101) << int(x);
+        let adding = inlined!(|slabs: &Slabs| {
+            let set: i32x16<S> = u8x64::load_array(simd, bytemuck::cast(*slabs))
+                .swizzle_dyn(rows.bitcast::<u8x64<S>>())
+                .bitcast();
+            small & !(texels & !set).simd_eq(0).to_bitmask()
+        });
+        let mut open = adding(slabs);
         // On a wall, one end of a box may hold only the other side's faces.
-        let settled = small & (spans.single | spans.paired & !boxes.bearing(simd, self.others));
-        let (settled, mut open) = (mask32x16::from_bitmask(simd, settled), meets & !small);
-        let ([low, high], none) = (spans.rows(simd), i32x16::splat(simd, 0));
-        for z in spans.slabs(simd, small) {
-            let within = spans.low.0[2].simd_le(z as f32) & spans.high.0[2].simd_ge(z as f32);
-            slabs[z] |= joined([(settled & within).select(low, none), (settled & within).select(high, none)]);
-            let unset = low & !slabs[z] as i32 | high & (!slabs[z] >> 32) as i32;
-            open |= small & (within & !unset.simd_eq(0)).to_bitmask();
+        let settled = open & (spans.single | spans.paired & !boxes.bearing(simd, self.others));
+        if settled != 0 {
+            let (rows, texels, all) =
+                (rows.to_array(), texels.to_array(), bytemuck::cast_mut::<_, [u8; 64]>(slabs));
+            for lane in set_bits(settled).map(|lane| lane % LANES) {
+                let [first, .., last] = rows[lane].to_le_bytes();
+                all[usize::from(first) % 64] |= texels[lane] as u8;
+                all[usize::from(last) % 64] |= texels[lane] as u8;
+            }
+            open = adding(slabs);
         }
-        open
+        meets & !small | open
     }
 
     #[inline(always)]
@@ -258,14 +260,6 @@ impl Grid {
     fn half(&self) -> f32 {
         0.5 + MARGIN * self.scale
     }
-}
-
-/// All bits of sixteen words, given as halves.
-#[inline(always)]
-fn joined<S: Simd>([low, high]: [i32x16<S>; 2]) -> u64 {
-    let (first, second) = low.interleave(high);
-    let halves: [[u32; 2]; 8] = bytemuck::cast((first | second).to_array());
-    halves.into_iter().fold(0, |all, [low, high]| all | u64::from(low) | u64::from(high) << 32)
 }
 
 /// Sets the texels of those blocks that are `chosen`.
