@@ -283,7 +283,7 @@ impl Blender {
     }
 
     #[inline(always)]
-    fn end<S: Simd>(&mut self, simd: S, stack: &Stack, count: usize) {
+    pub(super) fn end<S: Simd>(&mut self, simd: S, stack: &Stack, count: usize) {
         let (runs, stored) = (count.div_ceil(LANES), &mut self.flat);
         for (texels, light) in stored.0.iter_mut().zip(&self.light[..runs]) {
             *texels = Texelx16::opaque(Vec3x16::load(simd, light)).to_array();

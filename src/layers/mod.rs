@@ -8,6 +8,7 @@ mod composite;
 mod layer;
 mod merge;
 mod modes;
+mod ramp;
 mod reader;
 mod refine;
 mod repaint;
@@ -22,6 +23,7 @@ pub use self::{
     layer::{Channel, Layer, LayerSettings, Target},
     merge::merge_down,
     modes::{Adjustment, BlendMode},
+    ramp::Ramp,
     reader::Reader,
     refine::{Room, TooLarge},
     repaint::{Companion, Shaded},

@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     lanes::{inlined, vectorized},
-    layers::{Canvas, Room, Target},
+    layers::{Canvas, Ramp, Room, Stack, Target},
     mesh::{Bounds, Mesh},
     section::Cutaway,
     tree::{Brick, BrickKey, Level},
@@ -75,6 +75,7 @@ pub struct Applicator {
     /// For each copy and level, and for each level. They are made when first needed.
     reachers: Vec<[OnceLock<Reacher>; Level::COUNT]>,
     tips: [OnceLock<Alphas>; Level::COUNT],
+    ramp: OnceLock<Ramp>,
 }
 
 impl Applicator {
@@ -93,6 +94,7 @@ impl Applicator {
             first,
             reachers: recipe.copies.iter().map(|_| Default::default()).collect(),
             tips: Default::default(),
+            ramp: OnceLock::new(),
             recipe,
         }
     }
@@ -120,6 +122,13 @@ impl Applicator {
     pub fn look_ahead(&self, imprint: &Imprint, level: Level) {
         let texels = level.resolution() as f32;
         self.reacher(imprint.copy, level).look_ahead(imprint.dab.center * texels, imprint.radius * texels);
+    }
+
+    /// If the ink has one colour.
+    #[inline]
+    pub fn ramp(&self, stack: &Stack) -> Option<&Ramp> {
+        let Ink::Flat(color) = self.recipe.ink else { return None };
+        Some(self.ramp.get_or_init(|| Ramp::new(stack, self.target, color)))
     }
 
     /// A copy is seen by a copy of the eye.

@@ -7,7 +7,7 @@ use super::{Imprint, Ink, recipe::Applicator, run::Run, smear::Pickup};
 use crate::{
     color::Texel,
     lanes::*,
-    layers::{Blender, Companion, Shaded, Surround, Under},
+    layers::{Blender, Companion, Ramp, Shaded, Surround, Under},
     tree::{Brick, BrickBuffer, Texels},
 };
 
@@ -32,6 +32,8 @@ pub struct WetBrick {
     /// The channel as the stroke found it, and the other layers. Blending always starts from here, so
     /// opacity is a cap, and rounding does not build up.
     found: Option<(Texels, Surround)>,
+    /// Whether a [`Ramp`] suits what it found.
+    bare: bool,
     /// The channel's new texels, once the passes are given up.
     settled: Option<Texels>,
 }
@@ -188,13 +190,19 @@ impl WetBrick {
         let (target, extent) = (applicator.target, (brick.key, brick.texels()));
         let (before, surround) = match &mut self.found {
             Some(found) => found,
-            unset => unset.insert((
-                under.reader(target).channel.texels(brick.key),
-                blender.surround(simd, &under.stack, extent, target.layer),
-            )),
+            unset => {
+                self.bare = Ramp::suits(&under.stack, target, brick.key);
+                unset.insert((
+                    under.reader(target).channel.texels(brick.key),
+                    blender.surround(simd, &under.stack, extent, target.layer),
+                ))
+            }
         };
         blend_all(simd, applicator, &self.passes, (before, brick.texels()), &mut blender.wet);
-        blender.flatten_wet(simd, &under.stack, extent, (target, surround));
+        match self.bare.then(|| applicator.ramp(&under.stack)).flatten() {
+            Some(ramp) => ramp.flatten_wet(blender, brick.texels()),
+            None => blender.flatten_wet(simd, &under.stack, extent, (target, surround)),
+        }
         Shaded::Painted
     }
 }
