@@ -45,7 +45,7 @@ impl<'a> Stack<'a> {
     /// The colour wherever no layer has a brick.
     pub fn background(&self) -> Texel {
         let mut blender = Blender::default();
-        vectorized!(simd => blender.flatten(simd, self, None, 1));
+        vectorized!(simd => blender.flatten(simd, self, (None, 1), None));
         blender.flat.0[0][0]
     }
 }
@@ -152,16 +152,22 @@ fn lay_over<S: Simd>(simd: S, below: &mut Light, layer: &Layer, color: Vec3x16<S
 }
 
 impl Blender {
-    /// Blends `count` texels of the brick at `key` into [`Self::flat`].
+    /// Blends `count` texels of the brick at `key` into [`Self::flat`], with [`Self::wet`] in place of any channel that is named.
     #[inline(always)]
-    pub fn flatten<S: Simd>(&mut self, simd: S, stack: &Stack, key: Option<BrickKey>, count: usize) {
+    pub fn flatten<S: Simd>(
+        &mut self,
+        simd: S,
+        stack: &Stack,
+        (key, count): (Option<BrickKey>, usize),
+        wet: Option<Target>,
+    ) {
         key.inspect(|&key| stack.prefetch(key));
         self.begin(stack, count);
-        self.lay(simd, stack, 0..stack.layers.len(), (key, count), None);
+        self.lay(simd, stack, 0..stack.layers.len(), (key, count), wet);
         self.end(simd, stack, count);
     }
 
-    /// The same, with [`Self::wet`] in place of one channel.
+    /// The same for a frame of a stroke, which takes the other layers from its surround.
     #[inline(always)]
     pub fn flatten_wet<S: Simd>(
         &mut self,
@@ -283,7 +289,7 @@ impl Blender {
     }
 
     #[inline(always)]
-    pub(super) fn end<S: Simd>(&mut self, simd: S, stack: &Stack, count: usize) {
+    fn end<S: Simd>(&mut self, simd: S, stack: &Stack, count: usize) {
         let (runs, stored) = (count.div_ceil(LANES), &mut self.flat);
         for (texels, light) in stored.0.iter_mut().zip(&self.light[..runs]) {
             *texels = Texelx16::opaque(Vec3x16::load(simd, light)).to_array();

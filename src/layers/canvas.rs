@@ -221,7 +221,7 @@ impl Canvas {
         self.flatten(erased);
         let mut inexact = self.in_order(inexact);
         self.preview(&mut inexact, |(), brick, Under { stack, .. }, blender| {
-            vectorized!(simd => blender.flatten(simd, stack, Some(brick.key), brick.texels()));
+            vectorized!(simd => blender.flatten(simd, stack, (Some(brick.key), brick.texels()), None));
             Shaded::Painted
         });
         undo
@@ -236,7 +236,7 @@ impl Canvas {
             if brick.key.level() == base && !stack.visible().any(|layer| layer.has(brick.key)) {
                 return Shaded::Bare;
             }
-            vectorized!(simd => blender.flatten(simd, stack, Some(brick.key), brick.texels()));
+            vectorized!(simd => blender.flatten(simd, stack, (Some(brick.key), brick.texels()), None));
             Shaded::Painted
         });
     }

@@ -24,11 +24,7 @@ impl Ramp {
         for (alpha, texel) in (0..).zip(blender.wet.first(ALPHAS)).skip(1) {
             *texel = Texel(Texel::opaque(color).0 & 0x00ff_ffff | alpha << 24);
         }
-        blender.begin(stack, ALPHAS);
-        vectorized!(simd => {
-            blender.lay(simd, stack, 0..stack.layers.len(), (None, ALPHAS), Some(target));
-            blender.end(simd, stack, ALPHAS);
-        });
+        vectorized!(simd => blender.flatten(simd, stack, (None, ALPHAS), Some(target)));
         Self(Box::new(std::array::from_fn(|alpha| blender.flat.0.as_flattened()[alpha])))
     }
 

@@ -23,7 +23,7 @@ pub fn crowd(mesh: &Mesh, place: BrickKey) -> usize {
 /// The masks of places that lie side by side, and their normals if asked for.
 pub fn family(mesh: &Mesh, places: &[BrickKey], with_normals: bool) -> Vec<Sheets> {
     thread_local! {
-        /// Clearing new ones takes a tenth as long as a brick.
+        /// Each brick leaves them at zero, and new ones would have to be cleared.
         static SPARE: Cell<Option<Box<NormalSums>>> = const { Cell::new(None) };
     }
     let (may_have_walls, mut sums) = (Wall::is_possible(mesh, places), SPARE.take());
